@@ -1,0 +1,27 @@
+namespace AsyncBench.Core.Output;
+
+/// <summary>A part of a summary, in no particular format. Every string in it is plain text, for each renderer to escape.</summary>
+public sealed record Section(string Title, IReadOnlyList<Block> Blocks)
+{
+    /// <summary>The section, or none if it has nothing to say.</summary>
+    public static IEnumerable<Section> Of(string title, params IEnumerable<Block?> blocks) =>
+        blocks.OfType<Block>().Where(block => block is not (Table { Rows: [] } or Bullets { Items: [] })).ToList() is { Count: > 0 } kept
+            ? [new Section(title, kept)]
+            : [];
+}
+
+public abstract record Block;
+
+public sealed record Paragraph(string Text) : Block;
+
+public sealed record Bullets(IReadOnlyList<string> Items) : Block;
+
+/// <summary>Lines that are shown as they are, such as a stack or a setting to paste.</summary>
+public sealed record Code(IReadOnlyList<string> Lines) : Block;
+
+/// <summary>The first column names each row, and the others hold figures.</summary>
+public sealed record Table(IReadOnlyList<string> Headers, IReadOnlyList<IReadOnlyList<string>> Rows) : Block
+{
+    public static Table Of<T>(IEnumerable<T> rows, params (string Header, Func<T, string> Cell)[] columns) =>
+        new([.. columns.Select(column => column.Header)], [.. rows.Select(row => Array.ConvertAll(columns, column => column.Cell(row)))]);
+}

@@ -1,0 +1,79 @@
+using AsyncBench.Core.Scenarios;
+
+namespace AsyncBench.Core.Results;
+
+/// <summary>The ideal throughput of a phase, and how the samples stand against it.</summary>
+public static class Ramp
+{
+    /// <summary>The share of the ideal that counts as reaching it.</summary>
+    public const double Reached = 0.8;
+
+    /// <summary>The machine's CPU use from which it counts as full.</summary>
+    public const double FullCpu = 0.9;
+
+    /// <summary>The share of the ideal below which a phase has relapsed. It is well below <see cref="Reached"/>, or noise would count.</summary>
+    private const double Relapsed = 0.5;
+
+    /// <summary>A relapse is judged over at least this many expected requests, since random arrivals come in lulls too.</summary>
+    private const double FewestForRelapse = 50;
+
+    /// <summary>Samples are cut by a clock that wakes a little early or late.</summary>
+    private const double Jitter = 0.05;
+
+    public static double? Ideal(Phase phase, double? delayMs, int? poolSize)
+    {
+        var (delay, think) = (delayMs / 1000, phase.Think?.Mean.TotalSeconds ?? 0);
+        return phase.Rate ?? (delay + think is > 0 and { } cycle
+            ? Math.Min(phase.MaxWorkers / cycle, poolSize / delay ?? double.PositiveInfinity)
+            : null);
+    }
+
+    /// <summary>The shortest time over which throughput is judged: workers that start together also finish together.</summary>
+    public static double Window(double? delayMs) => Math.Max(1, 2 * (delayMs ?? 0) / 1000);
+
+    public static double? SecondsToIdeal(IReadOnlyList<Sample> samples, double ideal, double? delayMs) =>
+        Throughput(samples, Window(delayMs)).FirstOrDefault(window => window.Rate >= Reached * ideal).End?.Seconds;
+
+    /// <summary>The moments at which throughput, having reached the ideal, fell to under half of it.</summary>
+    public static List<double> Relapses(IReadOnlyList<Sample> samples, double ideal, double? delayMs)
+    {
+        List<double> relapses = [];
+        var level = false;
+        foreach (var (end, rate) in Throughput(samples, Math.Max(2 * Window(delayMs), FewestForRelapse / ideal)).Where(window => !window.End.Draining))
+        {
+            if (level && rate < Relapsed * ideal)
+            {
+                relapses.Add(end.Seconds);
+            }
+
+            level = rate >= (level ? Relapsed : Reached) * ideal;
+        }
+
+        return relapses;
+    }
+
+    /// <summary>The time in which work waited, every thread was taken and throughput fell short, although the CPU had room.</summary>
+    public static double StarvedSeconds(IReadOnlyList<Sample> samples, double ideal, int minThreads) => samples
+        .Where(sample => sample.QueueLength > 0 && sample.BusyThreads >= minThreads && sample.RequestsPerSecond < Reached * ideal)
+        .Where(sample => !(sample.MachineCpu >= FullCpu) && !(sample.CpuCores >= 0.5 * sample.BusyThreads))
+        .Sum(sample => sample.LengthSeconds);
+
+    /// <summary>The throughput over the window that ends with each sample, from the first sample that has a whole window behind it.</summary>
+    public static IEnumerable<(Sample End, double Rate)> Throughput(IReadOnlyList<Sample> samples, double window)
+    {
+        var (first, seconds, succeeded) = (0, 0.0, 0L);
+        foreach (var sample in samples)
+        {
+            (seconds, succeeded) = (seconds + sample.LengthSeconds, succeeded + sample.Succeeded);
+            for (; first < samples.Count && seconds - samples[first].LengthSeconds >= window - Jitter; first++)
+            {
+                (seconds, succeeded) = (seconds - samples[first].LengthSeconds, succeeded - samples[first].Succeeded);
+            }
+
+            if (seconds >= window - Jitter)
+            {
+                yield return (sample, succeeded / seconds);
+            }
+        }
+    }
+}

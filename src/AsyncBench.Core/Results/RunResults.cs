@@ -1,0 +1,76 @@
+using System.Diagnostics;
+using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Text.Json.Serialization;
+using AsyncBench.Common.Hosting;
+using AsyncBench.Core.Scenarios;
+
+namespace AsyncBench.Core.Results;
+
+/// <summary>What started a run. Advice is given in its terms.</summary>
+public enum Launcher
+{
+    WebClient,
+    Run,
+    Load,
+    Diagnose,
+    Size,
+}
+
+/// <summary>Everything that a run measured: the content of results.json. A value that was not measured is null.</summary>
+public sealed record RunResults
+{
+    public const int CurrentFormat = 1;
+
+    public required int FormatVersion { get; init; }
+
+    public required bool Complete { get; init; }
+
+    public bool Interrupted { get; init; }
+
+    /// <summary>What ended the run early.</summary>
+    public string? Fault { get; init; }
+
+    public required DateTimeOffset StartedAt { get; init; }
+
+    public required Launcher Launcher { get; init; }
+
+    /// <summary>The command that repeats the run, without secrets.</summary>
+    public required string CommandLine { get; init; }
+
+    public required RunEnvironment Environment { get; init; }
+
+    public required Scenario Scenario { get; init; }
+
+    public int Repeats { get; init; } = 1;
+
+    public required IReadOnlyList<PhaseResult> Phases { get; init; }
+
+    public IReadOnlyList<GateResult> Gates { get; init; } = [];
+
+    [JsonIgnore]
+    public ExitCode ExitCode =>
+        Interrupted ? ExitCode.Interrupted
+        : Gates.Any(gate => !gate.Passed) ? ExitCode.GateFailed
+        : !Complete || Phases.Any(phase => phase.MeasuredNothing) ? ExitCode.CouldNotMeasure
+        : ExitCode.Success;
+
+    /// <summary>Each phase of the scenario with its repeats. A phase that never began has none.</summary>
+    public List<PhaseRuns> ByPhase()
+    {
+        var runs = Phases.ToLookup(phase => phase.Name);
+        return [.. Scenario.Phases.Select(phase => new PhaseRuns(phase, [.. runs[phase.Name ?? ""]]))];
+    }
+}
+
+/// <summary>The machine that the client ran on.</summary>
+public sealed record RunEnvironment(string Version, string Runtime, string Os, string Architecture, int Cores, bool DebuggerAttached)
+{
+    public static RunEnvironment Current => new(
+        Assembly.GetExecutingAssembly().GetName().Version!.ToString(3),
+        RuntimeInformation.FrameworkDescription,
+        RuntimeInformation.OSDescription,
+        $"{RuntimeInformation.ProcessArchitecture}",
+        System.Environment.ProcessorCount,
+        Debugger.IsAttached);
+}

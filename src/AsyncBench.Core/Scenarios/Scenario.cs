@@ -1,0 +1,84 @@
+using System.ComponentModel;
+using System.Text.Json.Serialization;
+
+namespace AsyncBench.Core.Scenarios;
+
+[Description("An AsyncBench scenario: phases of load, one after another.")]
+public sealed record Scenario
+{
+    [JsonPropertyName("$schema")]
+    public string? Schema { get; init; }
+
+    public string? Name { get; init; }
+
+    public string? Description { get; init; }
+
+    [Description("The usual running time, to show where phases end by a count and so cannot tell it.")]
+    public TimeSpan? Expect { get; init; }
+
+    [Description("Use one web server throughout, instead of a fresh one with a cold pool for each phase.")]
+    public bool KeepServer { get; init; }
+
+    [Description("Idle time before the first phase.")]
+    public TimeSpan LeadIn { get; init; }
+
+    [Description("Server settings for every phase.")]
+    public ServerSettings? Server { get; init; }
+
+    [Description("The request of every phase, for load and diagnose.")]
+    public RequestSettings? Request { get; init; }
+
+    [Description("Gates, as for --fail-if.")]
+    public IReadOnlyList<string> FailIf { get; init; } = [];
+
+    public Publication? Published { get; init; }
+
+    public required IReadOnlyList<Phase> Phases { get; init; }
+
+    /// <summary>The phases in the order that they run. Those in one group run at the same time.</summary>
+    public List<List<Phase>> Groups()
+    {
+        List<List<Phase>> groups = [];
+        foreach (var phase in Phases)
+        {
+            if (!phase.WithPrevious || groups.Count == 0)
+            {
+                groups.Add([]);
+            }
+
+            groups[^1].Add(phase);
+        }
+
+        return groups;
+    }
+
+    /// <summary>The scenario as it will run: each phase has its own settings, a limit, and a name that no other has.</summary>
+    public Scenario Resolve(TimeSpan defaultDuration)
+    {
+        var taken = new HashSet<string>();
+        return this with { Server = null, Request = null, Phases = [.. Phases.Select(Resolve)] };
+
+        Phase Resolve(Phase phase)
+        {
+            phase = phase with
+            {
+                Server = ServerSettings.Merge(Server, phase.Server),
+                Request = RequestSettings.Merge(Request, phase.Request),
+                Duration = phase.Duration ?? (phase.IsCounted ? null : defaultDuration),
+            };
+            var name = phase.Name ?? $"{phase.Target}, {phase.Size}";
+            return phase with { Name = Enumerable.Range(1, int.MaxValue).Select(n => n == 1 ? name : $"{name} ({n})").First(taken.Add) };
+        }
+    }
+
+    public Scenario WithoutSecrets() => this with
+    {
+        Schema = null,
+        Request = Request?.WithoutSecrets(),
+        Phases = [.. Phases.Select(phase => phase with
+        {
+            Endpoint = phase.Endpoint is null ? null : Secrets.HideInUrl(phase.Endpoint),
+            Request = phase.Request?.WithoutSecrets(),
+        })],
+    };
+}
