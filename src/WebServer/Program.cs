@@ -10,7 +10,7 @@ const string DefaultDb = "127.0.0.1:9000";
 
 var command = new RootCommand("A Kestrel server with each way of waiting side by side.");
 var flags = new ServerFlags(command, defaultPort: 5000, "How long /sleep, /delay and a PostgreSQL query wait. DbServer has its own.");
-var db = Flag.Of("--db HOST:PORT", "Where DbServer listens.", Network.ParseHostAndPort, DefaultDb);
+var db = Flag.Of("--db HOST:PORT", "Where DbServer listens, or none.", text => text == "none" ? null : Network.ParseHostAndPort(text), DefaultDb);
 var probePort = Flag.Count("--probe-port N", "The probe's port. Clients find it by themselves.", 0, IPEndPoint.MaxPort, "a free one");
 var minThreads = Flag.Count("--min-threads N", "The thread pool's minimum.", 1, Flag.MaxThreads, "the processor count");
 var poolSize = Flag.Count("--db-pool-size N", "The most database connections.", 1, 100_000, "no limit; on PostgreSQL, Npgsql's 100");
@@ -25,9 +25,11 @@ command.SetAction(parsed =>
     var (address, delay) = (flags.Address(parsed), flags.Delay(parsed));
     SetMinThreads(parsed.GetValue(minThreads));
 
-    IDatabase database = (parsed.GetValue(postgres) ?? Environment.GetEnvironmentVariable("ASYNCBENCH_POSTGRES")) is { Length: > 0 } connection
-        ? new PostgresDatabase(connection, delay, parsed.GetValue(poolSize))
-        : new MockDatabase(parsed.GetValue(db) ?? IPEndPoint.Parse(DefaultDb), parsed.GetValue(poolSize));
+    var connectionString = parsed.GetValue(postgres) ?? Environment.GetEnvironmentVariable("ASYNCBENCH_POSTGRES");
+    var mockAddress = parsed.GetResult(db) is null ? IPEndPoint.Parse(DefaultDb) : parsed.GetValue(db);
+    IDatabase database = connectionString is { Length: > 0 } ? new PostgresDatabase(connectionString, delay, parsed.GetValue(poolSize))
+        : mockAddress is not null ? new MockDatabase(mockAddress, parsed.GetValue(poolSize))
+        : new NoDatabase();
     var downstream = new Downstream(parsed.GetValue(downstreamUrl));
     var handlers = new HandlerMeter();
     var probeListener = Network.Listen(new IPEndPoint(address.Address, parsed.GetValue(probePort) ?? 0), "--probe-port");

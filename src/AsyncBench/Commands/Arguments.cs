@@ -1,0 +1,33 @@
+using System.CommandLine;
+using AsyncBench.Common.Hosting;
+using AsyncBench.Core.Scenarios;
+
+namespace AsyncBench.Commands;
+
+/// <summary>Arguments and flags that several commands take.</summary>
+internal static class Arguments
+{
+    public static Argument<string?> Optional(string name, string description) => Create(name, description, ArgumentArity.ZeroOrOne);
+
+    public static Argument<string?> Required(string name, string description) => Create(name, description, ArgumentArity.ExactlyOne);
+
+    public static Option<int?> Cores() =>
+        Flag.Count("--cores N", "The processor count that the server's runtime sees. It adds no CPU.", 1, ScenarioRules.MaxCores);
+
+    public static Option<int?> MinThreads() => Flag.Count("--min-threads N", "The minimum of the server's thread pool.", 1, Flag.MaxThreads);
+
+    private static Argument<string?> Create(string name, string description, ArgumentArity arity)
+    {
+        var argument = new Argument<string?>(name) { Description = description, Arity = arity };
+
+        // The parser takes an unknown flag for the argument's value.
+        argument.Validators.Add(result =>
+        {
+            if (result.Tokens is [{ Value: ['-', '-', _, ..] or ['-', _] } flag, ..])
+            {
+                result.AddError($"There is no flag {flag.Value.Split('=')[0]}. See --help.");
+            }
+        });
+        return argument;
+    }
+}
