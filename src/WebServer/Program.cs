@@ -10,13 +10,14 @@ const string DefaultDb = "127.0.0.1:9000";
 
 var command = new RootCommand("A Kestrel server with each way of waiting side by side.");
 var flags = new ServerFlags(command, defaultPort: 5000, "How long /sleep, /delay and a PostgreSQL query wait. DbServer has its own.");
-var db = Flag.Of("--db HOST:PORT", "Where DbServer listens, or none.", text => text == "none" ? null : Network.ParseHostAndPort(text), DefaultDb);
+var db = Flag.Of("--db HOST:PORT", "Where DbServer listens.", Network.ParseHostAndPort, DefaultDb);
+var noDb = new Option<bool>("--no-db") { Description = "Connect to no DbServer, as a downstream server needs none." };
 var probePort = Flag.Count("--probe-port N", "The probe's port. Clients find it by themselves.", 0, IPEndPoint.MaxPort, "a free one");
 var minThreads = Flag.Count("--min-threads N", "The thread pool's minimum.", 1, Flag.MaxThreads, "the processor count");
 var poolSize = Flag.Count("--db-pool-size N", "The most database connections.", 1, 100_000, "no limit; on PostgreSQL, Npgsql's 100");
 var postgres = Flag.Text("--postgres CONNECTION", "Query PostgreSQL instead of DbServer. Also read from ASYNCBENCH_POSTGRES.");
 var downstreamUrl = Flag.Of("--downstream URL", "A second WebServer, for /http-result and /http-async.", Downstream.ParseUrl);
-Array.ForEach<Option>([db, probePort, minThreads, poolSize, postgres, downstreamUrl], command.Options.Add);
+Array.ForEach<Option>([db, noDb, probePort, minThreads, poolSize, postgres, downstreamUrl], command.Options.Add);
 
 command.SetAction(parsed =>
 {
@@ -26,10 +27,9 @@ command.SetAction(parsed =>
     SetMinThreads(parsed.GetValue(minThreads));
 
     var connectionString = parsed.GetValue(postgres) ?? Environment.GetEnvironmentVariable("ASYNCBENCH_POSTGRES");
-    var mockAddress = parsed.GetResult(db) is null ? IPEndPoint.Parse(DefaultDb) : parsed.GetValue(db);
     IDatabase database = connectionString is { Length: > 0 } ? new PostgresDatabase(connectionString, delay, parsed.GetValue(poolSize))
-        : mockAddress is not null ? new MockDatabase(mockAddress, parsed.GetValue(poolSize))
-        : new NoDatabase();
+        : parsed.GetValue(noDb) ? new NoDatabase()
+        : new MockDatabase(parsed.GetValue(db) ?? IPEndPoint.Parse(DefaultDb), parsed.GetValue(poolSize));
     var downstream = new Downstream(parsed.GetValue(downstreamUrl));
     var handlers = new HandlerMeter();
     var probeListener = Network.Listen(new IPEndPoint(address.Address, parsed.GetValue(probePort) ?? 0), "--probe-port");

@@ -1,4 +1,5 @@
 using System.CommandLine;
+using System.CommandLine.Parsing;
 
 namespace AsyncBench.Common.Hosting;
 
@@ -11,9 +12,10 @@ public static class Cli
         var parsed = command.Parse(args, new ParserConfiguration { ResponseFileTokenReplacer = null });
         try
         {
-            if (parsed.Errors is [var first, ..])
+            // An error about one flag says more than the words that it left unmatched.
+            if (parsed.Errors.MinBy(error => error.SymbolResult is CommandResult) is { } first)
             {
-                var hint = first.SymbolResult is System.CommandLine.Parsing.CommandResult ? " See --help." : "";
+                var hint = first.SymbolResult is CommandResult ? " See --help." : "";
                 throw UserException.BadInput(first.Message.ReplaceLineEndings(" ") + hint);
             }
 

@@ -77,12 +77,13 @@ public static class Findings
     private static string DescribeStarved(PhaseResult phase)
     {
         var rates = Ramp.Throughput([.. phase.Samples.Where(sample => !sample.Draining)], Math.Max(2, Ramp.Window(phase.Server?.DelayMs))).ToList();
-        var course = rates is [var first, .., var last] && last.Rate > 1.2 * first.Rate
+        var grew = phase.PeakThreads > phase.Server?.ThreadsAtStart;
+        var course = grew && rates is [var first, .., var last] && last.Rate > 1.2 * first.Rate
             ? $"throughput climbed with them, from {Text.Number(first.Rate)} to {Text.Number(last.Rate)} req/s"
             : $"the median request took {Text.Ms(phase.LatencyMs.P50)} for a delay of {Text.Ms(phase.Server?.DelayMs)}";
         var ideal = $"{Text.Percent(Ramp.Reached)} of the ideal {Text.Number(phase.IdealRequestsPerSecond)} req/s";
         return $"{phase.Name} starved the thread pool for {Text.Seconds(Math.Round(phase.StarvedSeconds ?? 0))}. "
-            + $"Threads went from {Text.Count(phase.Server?.ThreadsAtStart)} to {Text.Count(phase.PeakThreads)}, and {course}. "
+            + $"Threads {(grew ? $"went from {Text.Count(phase.Server?.ThreadsAtStart)} to" : "stayed at")} {Text.Count(phase.PeakThreads)}, and {course}. "
             + (phase.SecondsToIdeal is { } seconds ? $"It took {Text.Seconds(seconds)} to reach {ideal}." : $"It never reached {ideal}.");
     }
 

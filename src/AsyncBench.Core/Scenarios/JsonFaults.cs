@@ -10,7 +10,7 @@ internal static partial class JsonFaults
     public static string Explain(JsonException fault)
     {
         var place = fault.Path is null or "$" ? "" : $"{fault.Path.TrimStart('$', '.')}: ";
-        if (fault.InnerException is FormatException { Source: not "System.Text.Json" } advice)
+        if (fault.InnerException is InvalidDataException advice)
         {
             return $"{place}{advice.Message}.";
         }

@@ -48,7 +48,7 @@ public static class JsonFormat
             }
             catch (FormatException fault)
             {
-                throw new JsonException(null, fault);
+                throw new JsonException(null, new InvalidDataException(fault.Message));
             }
         }
 

@@ -22,9 +22,9 @@ internal sealed class ServerSet : IDisposable
         postgres = needs.Contains(WaitsFor.Database) ? postgres : null;
         try
         {
-            // Without "none", a web server that needs no mock would keep asking whatever listens on the default port.
-            List<string> arguments = [.. delay, "--db", needs.Contains(WaitsFor.Database) && postgres is null ? Start(new("DbServer", delay)) : "none"];
-            arguments.AddRange(needs.Contains(WaitsFor.Downstream) ? ["--downstream", $"http://{Start(new("WebServer", [.. delay, "--db", "none"]))}"] : []);
+            List<string> arguments = [.. delay];
+            arguments.AddRange(needs.Contains(WaitsFor.Database) && postgres is null ? ["--db", Start(new("DbServer", delay))] : ["--no-db"]);
+            arguments.AddRange(needs.Contains(WaitsFor.Downstream) ? ["--downstream", $"http://{Start(new("WebServer", [.. delay, "--no-db"]))}"] : []);
             arguments.AddRange(settings.MinThreads is { } minimum ? ["--min-threads", $"{minimum}"] : []);
             arguments.AddRange(settings.DbPoolSize is { } poolSize ? ["--db-pool-size", $"{poolSize}"] : []);
             _target = new WebServerTarget(new Uri($"http://{Start(new("WebServer", arguments, settings, postgres))}"), Patience, tell);

@@ -5,7 +5,7 @@ namespace WebServer.Databases;
 /// <summary>For a server whose endpoints need no database, and that should connect to none.</summary>
 internal sealed class NoDatabase : IDatabase
 {
-    private const string Advice = "WebServer was started with --db none.";
+    private const string Advice = "WebServer was started with --no-db.";
 
     public int Query() => throw new UnavailableException("no database", Advice);
 
