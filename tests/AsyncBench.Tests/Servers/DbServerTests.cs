@@ -1,0 +1,115 @@
+using System.Diagnostics;
+using System.Net;
+using System.Net.Sockets;
+using System.Text;
+using AsyncBench.Common.Probing;
+using AsyncBench.Common.Timing;
+using DbServer;
+
+namespace AsyncBench.Tests.Servers;
+
+public class DbServerTests : Workspace
+{
+    [Fact]
+    public void Pipelined_commands_each_take_their_own_delay_and_half_close_ends_the_connection()
+    {
+        var socket = Connect(DbServer("--delay 30ms").Port);
+        var reader = new StreamReader(new NetworkStream(socket));
+        var clock = Stopwatch.StartNew();
+
+        socket.Send("a\nb\r\n\n"u8);
+        socket.Shutdown(SocketShutdown.Send);
+
+        foreach (var earliest in new[] { 30, 60, 90 })
+        {
+            Assert.Equal("100", reader.ReadLine());
+            Assert.True(clock.Elapsed.TotalMilliseconds >= earliest);
+        }
+
+        Assert.Null(reader.ReadLine());
+    }
+
+    [Fact]
+    public void Stats_does_not_wait_for_the_delay()
+    {
+        using var client = new LineClient(new IPEndPoint(IPAddress.Loopback, DbServer("--delay 1h").Port), TimeSpan.FromSeconds(30));
+
+        Assert.Equal(new DatabaseStats(3_600_000, null, 0), client.Ask("STATS", ProbeJson.Default.DatabaseStats));
+    }
+
+    [Theory]
+    [InlineData(64 * 1024, "\r\n", "100")]
+    [InlineData((64 * 1024) + 1, "", "ERROR a line may be at most 64 KiB")]
+    public void A_line_is_refused_past_64_KiB_without_waiting_for_its_end(int length, string ending, string expected)
+    {
+        var socket = Connect(DbServer().Port);
+
+        socket.Send(Encoding.ASCII.GetBytes(new string('x', length) + ending));
+
+        Assert.Equal(expected, new StreamReader(new NetworkStream(socket)).ReadLine());
+    }
+
+    [Fact]
+    public void Lines_are_the_same_however_the_bytes_are_split()
+    {
+        var random = new Random(1);
+        for (var round = 0; round < 300; round++)
+        {
+            var lines = Enumerable.Range(0, random.Next(8)).Select(_ => random.GetString("ab S", random.Next(600))).ToList();
+            var bytes = Encoding.ASCII.GetBytes(string.Concat(lines.Select(line => line + (random.Next(2) == 0 ? "\n" : "\r\n"))) + "rest").AsMemory();
+            var (reader, found) = (new LineReader(), new List<string>());
+            while (!bytes.IsEmpty)
+            {
+                var space = reader.FreeSpace();
+                var count = random.Next(1, Math.Min(space.Length, bytes.Length) + 1);
+                bytes[..count].CopyTo(space);
+                bytes = bytes[count..];
+                reader.Add(count);
+                while (reader.Next() is { } line)
+                {
+                    found.Add(Encoding.ASCII.GetString(line.Span));
+                }
+            }
+
+            Assert.Equal(lines, found);
+        }
+    }
+
+    [Fact]
+    public void It_survives_running_out_of_file_descriptors()
+    {
+        Needs.Linux();
+        var server = Start(["prlimit", "--nofile=150", .. Child.Command("DbServer", "--port", "0")]);
+        var crowd = Enumerable.Range(0, 200).Select(_ => Connect(server.Port)).ToList();
+
+        server.WaitFor("Cannot accept a connection: too many open files");
+        crowd.ForEach(socket => socket.Dispose());
+
+        var socket = Connect(server.Port);
+        socket.Send("x\n"u8);
+        Assert.Equal("100", new StreamReader(new NetworkStream(socket)).ReadLine());
+    }
+
+    [Fact]
+    public async Task An_alarm_never_rings_early()
+    {
+        using var timer = new PreciseTimer();
+        var random = new Random(2);
+        var dues = Enumerable.Range(0, 500).Select(_ => Clock.Now + TimeSpan.FromMilliseconds(random.NextDouble() * 150)).ToList();
+
+        var lateness = await Task.WhenAll(dues.Select(async due =>
+        {
+            await new Alarm(timer).WaitUntilAsync(due);
+            return Clock.Now - due;
+        }));
+
+        Assert.True(lateness.Min() >= TimeSpan.Zero);
+    }
+
+    private Socket Connect(int port)
+    {
+        var socket = Own(new Socket(SocketType.Stream, ProtocolType.Tcp) { ReceiveTimeout = 60_000 });
+        socket.Connect(IPAddress.Loopback, port);
+        return socket;
+    }
+}
