@@ -23,7 +23,7 @@ public static class Findings
         var phases = results.ByPhase().Where(phase => phase.Runs.Count > 0).Select(phase => phase.Typical).Where(phase => phase.Due > 0).ToList();
         var ordered = phases.OrderBy(phase => !phase.Starved).ThenBy(phase => phase.ShareOfIdeal).ToList();
         var best = ordered.LastOrDefault(phase => !Blocks(phase)) ?? ordered.LastOrDefault();
-        foreach (var phase in phases.Count <= MostPhasesTold ? phases : [.. new[] { ordered[0], best! }.Distinct()])
+        foreach (var phase in phases.Count <= MostPhasesTold ? phases : [.. new[] { phases.Find(phase => phase.Starved) ?? ordered[0], ordered[0], best! }.Distinct()])
         {
             yield return Describe(phase);
         }
@@ -61,13 +61,13 @@ public static class Findings
         var cause = (phase.Server?.Failures is { Count: > 0 } given ? given : phase.Failures).OrderByDescending(failure => failure.Value).FirstOrDefault().Key;
         if (phase.MeasuredNothing)
         {
-            return $"No request of {phase.Name} succeeded: {cause ?? "none was answered in time"}. {Failures.Advice(cause ?? "")}".TrimEnd();
+            return $"No request of \"{phase.Name}\" succeeded: {cause ?? "none was answered in time"}. {Failures.Advice(cause ?? "")}".TrimEnd();
         }
 
         var failures = phase.Failed == 0 ? "" : $" {Text.Percent((double)phase.Failed / phase.Due)} of its requests failed: {cause}.";
         if (IsPoolBound(phase))
         {
-            return $"{phase.Name} was held back by the database pool{(phase.Starved ? " as well as by starved threads" : ", not by threads")}: all "
+            return $"\"{phase.Name}\" was held back by the database pool{(phase.Starved ? " as well as by starved threads" : ", not by threads")}: all "
                 + $"{Text.Count(phase.Server?.DbPoolSize)} connections were taken, and a request waited {Text.Ms(phase.TimeSplitMs?.ConnectionWait)} for one.{failures}";
         }
 
@@ -80,15 +80,20 @@ public static class Findings
         var grew = phase.PeakThreads > phase.Server?.ThreadsAtStart;
         var course = grew && rates is [var first, .., var last] && last.Rate > 1.2 * first.Rate
             ? $"throughput climbed with them, from {Text.Number(first.Rate)} to {Text.Number(last.Rate)} req/s"
-            : $"the median request took {Text.Ms(phase.LatencyMs.P50)} for a delay of {Text.Ms(phase.Server?.DelayMs)}";
+            : $"the median request took {Text.Ms(phase.LatencyMs.P50)} for a delay of {Text.Ms(phase.Server?.DelayMs)}{WhereTheTimeWent(phase.TimeSplitMs)}";
         var ideal = $"{Text.Percent(Ramp.Reached)} of the ideal {Text.Number(phase.IdealRequestsPerSecond)} req/s";
-        return $"{phase.Name} starved the thread pool for {Text.Seconds(Math.Round(phase.StarvedSeconds ?? 0))}. "
+        return $"\"{phase.Name}\" starved the thread pool for {Text.Seconds(Math.Round(phase.StarvedSeconds ?? 0))}. "
             + $"Threads {(grew ? $"went from {Text.Count(phase.Server?.ThreadsAtStart)} to" : "stayed at")} {Text.Count(phase.PeakThreads)}, and {course}. "
             + (phase.SecondsToIdeal is { } seconds ? $"It took {Text.Seconds(seconds)} to reach {ideal}." : $"It never reached {ideal}.");
     }
 
+    private static string WhereTheTimeWent(TimeSplit? split) =>
+        split?.BeforeHandler > split?.Total / 2 ? ", most of it before the handler started"
+        : split?.RestOfHandler > split?.Total / 2 ? ", most of it inside the handler, waiting for a thread to finish the call"
+        : "";
+
     private static string DescribeHealthy(PhaseResult phase) =>
-        $"{phase.Name} ran at {Text.Number(phase.RequestsPerSecond)} req/s"
+        $"\"{phase.Name}\" ran at {Text.Number(phase.RequestsPerSecond)} req/s"
         + (phase.ShareOfIdeal is { } share ? $", {Text.Percent(share)} of the ideal," : "")
         + $" with a median of {Text.Ms(phase.LatencyMs.P50)}"
         + (phase.PeakThreads is { } threads ? $" on {Text.Count(threads, "thread")}" : "")

@@ -15,6 +15,8 @@ public sealed record PhaseResult
 
     public required bool Complete { get; init; }
 
+    public DateTimeOffset StartedAt { get; init; }
+
     public required double Seconds { get; init; }
 
     public long Due => Succeeded + Failed + Unfinished;

@@ -23,9 +23,10 @@ public static class Ramp
     public static double? Ideal(Phase phase, double? delayMs, int? poolSize)
     {
         var (delay, think) = (delayMs / 1000, phase.Think?.Mean.TotalSeconds ?? 0);
-        return phase.Rate ?? (delay + think is > 0 and { } cycle
-            ? Math.Min(phase.MaxWorkers / cycle, poolSize / delay ?? double.PositiveInfinity)
-            : null);
+
+        // Workers that leave after their loops send no more than the spawn rate lets them, however fast the server is.
+        var caps = new[] { poolSize / delay, phase.SpawnRate * phase.Loops };
+        return phase.Rate ?? (delay + think is > 0 and { } cycle ? caps.Append(phase.MaxWorkers / cycle).Min() : null);
     }
 
     /// <summary>The shortest time over which throughput is judged: workers that start together also finish together.</summary>

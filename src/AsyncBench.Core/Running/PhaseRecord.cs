@@ -12,6 +12,8 @@ internal sealed record PhaseRecord(Phase Phase, int Repeat, Endpoint? Endpoint, 
 {
     public bool HasLoad { get; init; } = true;
 
+    public DateTimeOffset StartedAt { get; } = DateTimeOffset.Now;
+
     public TimeSpan Start { get; set; }
 
     public bool Complete { get; set; }

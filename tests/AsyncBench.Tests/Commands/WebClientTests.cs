@@ -64,7 +64,7 @@ public class WebClientTests : Workspace
         client.WaitFor("== idle");
         database.Kill();
 
-        AssertError(1, client, "No request of async, 2 workers succeeded: database unreachable");
+        AssertError(1, client, "No request of \"async, 2 workers\" succeeded: database unreachable");
     }
 
     [Fact]

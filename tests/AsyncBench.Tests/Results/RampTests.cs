@@ -16,6 +16,10 @@ public class RampTests
     public void The_ideal_follows_from_workers_delay_think_time_and_pool(int workers, double? rate, string think, double? delayMs, int? pool, double? ideal) =>
         Assert.Equal(ideal, Ramp.Ideal(new Phase { Workers = workers, Rate = rate, Think = think is null ? null : ThinkTime.Parse(think) }, delayMs, pool));
 
+    [Fact]
+    public void Workers_that_ask_once_have_their_spawn_rate_as_the_ideal() =>
+        Assert.Equal(1000, Ramp.Ideal(new Phase { Workers = 5000, Loops = 1, SpawnRate = 1000 }, delayMs: 100, poolSize: null));
+
     [Theory]
     [InlineData(new[] { 10, 79, 80, 100 }, 10, 3.0)]
     [InlineData(new[] { 10, 79, 79 }, 10, null)]

@@ -24,7 +24,7 @@ public class SummaryTests
         var starved = Sync with { StarvedSeconds = 4, Seconds = 4, Failed = 0, SecondsToIdeal = null, PeakThreads = 31, Samples = Made.Samples(200, 400, 800, 1000) };
 
         Assert.Equal(
-            "sync, 100 workers starved the thread pool for 4 s. Threads went from 3 to 31, and throughput climbed with them, from 300 to 900 req/s. "
+            "\"sync, 100 workers\" starved the thread pool for 4 s. Threads went from 3 to 31, and throughput climbed with them, from 300 to 900 req/s. "
             + "It never reached 80% of the ideal 10,000 req/s.",
             Assert.Single(Findings.Of(Made.Results(starved))));
     }
