@@ -6,6 +6,8 @@ var root = new RootCommand("Shows what blocking calls cost a .NET web server, an
 {
     RunCommand.Create(),
     ListCommand.Create(),
+    LoadCommand.Create(),
+    ReportCommand.Create(),
 };
 
 // Flags without a command belong to run, as in `asyncbench --cores 4`.

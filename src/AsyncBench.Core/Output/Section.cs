@@ -3,6 +3,12 @@ namespace AsyncBench.Core.Output;
 /// <summary>A part of a summary, in no particular format. Every string in it is plain text, for each renderer to escape.</summary>
 public sealed record Section(string Title, IReadOnlyList<Block> Blocks)
 {
+    /// <summary>Whether it says what the run shows. A terminal ends with such sections, and a page starts with them.</summary>
+    public bool IsFinding { get; private init; }
+
+    public static IEnumerable<Section> Finding(string title, params IEnumerable<Block?> blocks) =>
+        Of(title, blocks).Select(section => section with { IsFinding = true });
+
     /// <summary>The section, or none if it has nothing to say.</summary>
     public static IEnumerable<Section> Of(string title, params IEnumerable<Block?> blocks) =>
         blocks.OfType<Block>().Where(block => block is not (Table { Rows: [] } or Bullets { Items: [] })).ToList() is { Count: > 0 } kept

@@ -6,8 +6,6 @@ namespace AsyncBench.Core.Output;
 /// <summary>What a run showed, as sections for any renderer. It is a function of the results alone.</summary>
 public static class Summary
 {
-    public const string FindingsTitle = "What it shows";
-
     public static List<Section> Of(RunResults results)
     {
         var phases = results.ByPhase().FindAll(phase => phase.Runs.Any(run => run.Workers > 0));
@@ -22,8 +20,8 @@ public static class Summary
             .. Comparisons.Repeats(phases, results.Repeats),
             .. PublishedComparison.Of(results.Scenario, phases),
             .. Section.Of("Doubts", new Bullets([.. DoubtsOf(results)])),
-            .. Section.Of("Gates", new Bullets([.. results.Gates.Select(Findings.Describe)])),
-            .. Section.Of(FindingsTitle, Findings.Of(results).Select(sentence => new Paragraph(sentence))),
+            .. Section.Finding("What it shows", Findings.Of(results).Select(sentence => new Paragraph(sentence))),
+            .. Section.Finding("Gates", new Bullets([.. results.Gates.Select(Findings.Describe)])),
         ];
     }
 

@@ -48,6 +48,8 @@ public sealed record RunResults
 
     public IReadOnlyList<GateResult> Gates { get; init; } = [];
 
+    public Diagnosis? Diagnosis { get; init; }
+
     [JsonIgnore]
     public ExitCode ExitCode =>
         Interrupted ? ExitCode.Interrupted

@@ -2,8 +2,8 @@ using System.CommandLine;
 using AsyncBench.Common.Hosting;
 using AsyncBench.Core.CommandLine;
 using AsyncBench.Core.Results;
-using AsyncBench.Core.Running;
 using AsyncBench.Core.Scenarios;
+using AsyncBench.Reports;
 using AsyncBench.Servers;
 
 namespace AsyncBench.Commands;
@@ -40,7 +40,7 @@ internal static class RunCommand
                 Phases = [.. scenario.Phases.Select(phase => phase with { Server = ServerSettings.Merge(phase.Server, overrides) })],
             };
 
-            return new Measurement(run.Plan(parsed, Launcher.Run, scenario)).Run((runner, cancellation) =>
+            return Report.Measurement(run.Plan(parsed, Launcher.Run, scenario)).Run((runner, cancellation) =>
             {
                 var connection = parsed.GetValue(postgres) ?? Environment.GetEnvironmentVariable(OwnServers.PostgresVariable);
                 using var servers = new OwnServers(scenario, connection is { Length: > 0 } ? connection : null, runner.Tell);
