@@ -46,6 +46,9 @@ public static partial class Duration
     /// <summary>As <see cref="Parse"/>, except that a bare number means seconds, as it does to wrk.</summary>
     public static TimeSpan ParseSeconds(string text) => Parse(BareNumber().IsMatch(text.Trim()) ? text.Trim() + "s" : text);
 
+    public static TimeSpan AboveZero(TimeSpan duration) =>
+        duration > TimeSpan.Zero ? duration : throw new FormatException("write a time above zero, such as 10s");
+
     /// <summary>The text that <see cref="Parse"/> reads back as the same value.</summary>
     public static string Format(TimeSpan duration)
     {

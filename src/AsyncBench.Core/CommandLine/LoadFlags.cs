@@ -11,14 +11,14 @@ public sealed class LoadFlags
     private readonly Option<Phase[]> _phases = Flag.Repeatable("--phase ENDPOINT:WORKERS:DURATION", "A phase, such as sync:100:30s.", ParsePhase);
     private readonly Option<string[]> _endpoints = Flag.Repeatable("--endpoint NAME", "An endpoint, in a phase of its own.", name => name);
     private readonly Option<int?> _workers = Flag.Count("--workers -c N", "Workers; with --rate, the most connections.", 1, ScenarioRules.MaxWorkers, "100; 10000");
-    private readonly Option<TimeSpan?> _duration = Flag.Of<TimeSpan?>("--duration -d TIME", "Each phase's length. A bare number is seconds.", text => AboveZero(Duration.ParseSeconds(text)));
+    private readonly Option<TimeSpan?> _duration = Flag.Of<TimeSpan?>("--duration -d TIME", "Each phase's length. A bare number is seconds.", text => Duration.AboveZero(Duration.ParseSeconds(text)));
     private readonly Option<long?> _requests = Flag.Of<long?>("--requests -n N", "End each phase after this many requests in all.", text => Flag.ParseCount(text, 1, ScenarioRules.MaxRequests));
     private readonly Option<int?> _loops = Flag.Count("--loops N", "End each phase after this many requests from each worker.", 1, int.MaxValue);
     private readonly Option<double?> _rate = Flag.Number("--rate N", "Send this many requests a second, answered or not.", ScenarioRules.MinRate, ScenarioRules.MaxRate);
     private readonly Option<Arrivals?> _arrivals = Flag.Of<Arrivals?>("--arrivals even|poisson", "How --rate spaces its requests.", text => ParseArrivals(text), "even");
     private readonly Option<double?> _spawnRate = Flag.Number("--spawn-rate N", "Start this many workers a second, not all at once.", ScenarioRules.MinRate, ScenarioRules.MaxRate);
     private readonly Option<ThinkTime> _think = Flag.Of("--think TIME[..TIME]", "A worker's wait after each reply, such as 500ms..1s.", ThinkTime.Parse);
-    private readonly Option<TimeSpan?> _timeout = Flag.Of<TimeSpan?>("--timeout TIME", "How long a request may take.", text => AboveZero(Duration.Parse(text)), "120s");
+    private readonly Option<TimeSpan?> _timeout = Flag.Of<TimeSpan?>("--timeout TIME", "How long a request may take.", text => Duration.AboveZero(Duration.Parse(text)), "120s");
     private readonly Option<TimeSpan?> _drain = Flag.Time("--drain TIME", "How long requests in flight get when a phase ends.", "10s");
     private readonly Option<TimeSpan?> _pause = Flag.Time("--pause TIME", "Idle time after each phase.");
     private readonly Option<TimeSpan?> _leadIn = Flag.Time("--lead-in TIME", "Idle time before the first phase.");
@@ -58,7 +58,7 @@ public sealed class LoadFlags
     }
 
     internal static Phase ParsePhase(string text) => text.Split(':', 3) is [{ Length: > 0 } endpoint, var workers, var duration]
-        ? new Phase { Endpoint = endpoint, Workers = (int)Flag.ParseCount(workers, 1, ScenarioRules.MaxWorkers), Duration = AboveZero(Duration.Parse(duration)) }
+        ? new Phase { Endpoint = endpoint, Workers = (int)Flag.ParseCount(workers, 1, ScenarioRules.MaxWorkers), Duration = Duration.AboveZero(Duration.Parse(duration)) }
         : throw new FormatException("write an endpoint, workers and a duration, such as sync:100:30s");
 
     private Scenario Apply(ParseResult parsed, Scenario? named, string?[] defaultEndpoints)
@@ -144,6 +144,4 @@ public sealed class LoadFlags
         "poisson" => Arrivals.Poisson,
         _ => throw new FormatException("write even or poisson"),
     };
-
-    private static TimeSpan AboveZero(TimeSpan time) => time > TimeSpan.Zero ? time : throw new FormatException("write a time above zero, such as 10s");
 }

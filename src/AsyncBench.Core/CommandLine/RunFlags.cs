@@ -25,16 +25,24 @@ public sealed class RunFlags
     public static Option<Gate[]> GateFlag() =>
         Flag.Repeatable("--fail-if EXPRESSION", "Exit with 3 if this holds in any phase, such as \"p99>250ms\" or \"errors>1%\".", Gate.Parse);
 
-    public static Scenario WithGates(Scenario scenario, IEnumerable<Gate>? gates) =>
+    public static Scenario WithGates(Scenario scenario, Gate[]? gates) =>
         scenario with { FailIf = [.. scenario.FailIf.Union((gates ?? []).Select(gate => gate.Expression))] };
 
-    public RunPlan Plan(ParseResult parsed, Launcher launcher, Scenario scenario) =>
-        new(launcher, RepeatCommand.Of(launcher == Launcher.WebClient ? "WebClient" : "asyncbench", parsed), WithGates(scenario, parsed.GetValue(_gates)))
+    public RunPlan Plan(ParseResult parsed, Launcher launcher, Scenario scenario)
+    {
+        scenario = WithGates(scenario, parsed.GetValue(_gates));
+        if (launcher != Launcher.Diagnose && scenario.FailIf.Select(Gate.Parse).OfType<VerdictGate>().FirstOrDefault() is { } gate)
+        {
+            throw UserException.BadInput($"--fail-if {gate.Expression} needs a verdict, which only 'asyncbench diagnose' gives. Here, try \"time-to-ideal>5s\".");
+        }
+
+        return new RunPlan(launcher, RepeatCommand.Of(launcher == Launcher.WebClient ? "WebClient" : "asyncbench", parsed), scenario)
         {
             Interval = parsed.GetValue(_interval) ?? RunPlan.DefaultInterval,
             Repeats = parsed.GetValue(_repeat) ?? 1,
             Out = parsed.GetValue(_out),
         };
+    }
 
     private static TimeSpan ParseInterval(string text) => Duration.Parse(text) is var interval && interval >= ShortestInterval
         ? interval

@@ -59,7 +59,7 @@ public static class Findings
     private static string Describe(PhaseResult phase)
     {
         var cause = (phase.Server?.Failures is { Count: > 0 } given ? given : phase.Failures).OrderByDescending(failure => failure.Value).FirstOrDefault().Key;
-        if (phase.MeasuredNothing)
+        if (phase.MeasuredNothing || (phase.Succeeded == 0 && !phase.Starved))
         {
             return $"No request of \"{phase.Name}\" succeeded: {cause ?? "none was answered in time"}. {Failures.Advice(cause ?? "")}".TrimEnd();
         }
@@ -101,7 +101,7 @@ public static class Findings
 
     private static string? WhyNotStarved(PhaseResult phase, Launcher launcher)
     {
-        if (phase is not { Server: { MinThreads: { } minimum } server, ShareOfIdeal: not null, MeasuredNothing: false } || IsPoolBound(phase))
+        if (phase is not { Server: { MinThreads: { } minimum } server, ShareOfIdeal: > 0 } || IsPoolBound(phase))
         {
             return null;
         }

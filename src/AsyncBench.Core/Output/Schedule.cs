@@ -28,20 +28,25 @@ public static class Schedule
         phase.Duration is { } duration ? (phase.IsCounted ? "at most " : "") + Duration.Format(duration) : null,
         phase.SpawnRate is { } spawnRate ? $"{Text.Number(spawnRate)} start each second" : null,
         phase.Think is { } think ? $"think {think}" : null,
-        phase.Server?.Delay is { } delay ? $"delay {Duration.Format(delay)}" : null,
-        phase.Server?.Cores is { } cores ? Text.Count(cores, "core") : null,
-        phase.Server?.MinThreads is { } minimum ? $"minimum {Text.Count(minimum, "thread")}" : null,
-        phase.Server?.DbPoolSize is { } poolSize ? $"database pool {Text.Count(poolSize)}" : null,
-        phase.Server?.RuntimeOptions is { Count: > 0 } options ? string.Join(", ", options.Select(option => $"{option.Key.Split('.')[^1]} {option.Value.GetRawText()}")) : null,
+        Describe(phase.Server) is { Length: > 0 } server ? server : null,
         phase.WithPrevious ? "beside the phase before" : null,
         phase.Pause > TimeSpan.Zero ? $"then idle for {Duration.Format(phase.Pause)}" : null,
     }.OfType<string>());
+
+    public static string Describe(ServerSettings? server) => string.Join(", ", new[]
+    {
+        server?.Delay is { } delay ? $"delay {Duration.Format(delay)}" : null,
+        server?.Cores is { } cores ? Text.Count(cores, "core") : null,
+        server?.MinThreads is { } minimum ? $"minimum {Text.Count(minimum, "thread")}" : null,
+        server?.DbPoolSize is { } poolSize ? $"database pool {Text.Count(poolSize)}" : null,
+    }.OfType<string>().Concat(server?.RuntimeOptions?.Select(option => $"{option.Key.Split('.')[^1]} {option.Value.GetRawText()}") ?? []));
 
     public static string RunningTime(Scenario scenario, int repeats = 1)
     {
         var total = scenario.LeadIn + (scenario.Groups().Aggregate(TimeSpan.Zero, (sum, group) => sum + group.Max(Length)) * repeats);
         var time = total < Duration.Longest ? Duration.Format(TimeSpan.FromSeconds(Math.Max(1, Math.Ceiling(total.TotalSeconds)))) : "a day or more";
-        return !scenario.Phases.Any(phase => phase.IsCounted) ? time
+        return scenario.Phases.Any(phase => phase is { Duration: null, IsCounted: false }) ? "until Ctrl+C"
+            : !scenario.Phases.Any(phase => phase.IsCounted) ? time
             : scenario.Expect is { } expected ? $"about {Duration.Format(expected * repeats)}"
             : scenario.Phases.All(phase => phase.Duration is not null) ? $"at most {time}"
             : "until every request has ended";

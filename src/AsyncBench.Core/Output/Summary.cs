@@ -21,6 +21,8 @@ public static class Summary
             .. PublishedComparison.Of(results.Scenario, phases),
             .. Section.Of("Doubts", new Bullets([.. DoubtsOf(results)])),
             .. Section.Finding("What it shows", Findings.Of(results).Select(sentence => new Paragraph(sentence))),
+            .. DiagnosisSummary.Of(results.Diagnosis),
+            .. SizingSummary.Of(results.Sizing),
             .. Section.Finding("Gates", new Bullets([.. results.Gates.Select(Findings.Describe)])),
         ];
     }

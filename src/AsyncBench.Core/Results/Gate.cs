@@ -12,9 +12,29 @@ public sealed record GateResult(string Gate, string? Phase, bool Passed, double?
 public abstract record Gate(string Expression)
 {
     /// <exception cref="FormatException">The message says what to type instead.</exception>
-    public static Gate Parse(string text) => FigureGate.Read(text.Trim());
+    public static Gate Parse(string text) => text.Trim().ToLowerInvariant() switch
+    {
+        "starved" => new VerdictGate("starved", Verdict.Starved),
+        "blocking" => new VerdictGate("blocking", Verdict.Blocking),
+        _ => FigureGate.Read(text.Trim()),
+    };
 
     public abstract IEnumerable<GateResult> Judge(RunResults results);
+}
+
+/// <summary>Fails on a verdict or any worse one, and where there is none.</summary>
+public sealed record VerdictGate(string Expression, Verdict FailsFrom) : Gate(Expression)
+{
+    public override IEnumerable<GateResult> Judge(RunResults results)
+    {
+        var diagnosis = results.Diagnosis;
+        var verdict = diagnosis?.VerdictWithoutAllowed ?? diagnosis?.Verdict ?? Verdict.Unknown;
+        var blocker = diagnosis?.Blockers.FirstOrDefault(blocker => !blocker.Allowed);
+        var isBad = verdict == Verdict.Unknown || verdict >= FailsFrom;
+        yield return new GateResult(Expression, Phase: null, Passed: !isBad && results.Complete, Value: null,
+            $"the verdict {(diagnosis?.VerdictWithoutAllowed is null ? "" : "without the allowed blockers ")}is {verdict.Name()}"
+            + (isBad && blocker is not null ? $", {Output.DiagnosisSummary.Headline(blocker)}" : isBad || results.Complete ? "" : ", but the run did not reach its end"));
+    }
 }
 
 /// <summary>A limit on a figure of every phase, such as <c>p99>250ms</c>.</summary>
@@ -24,7 +44,7 @@ public sealed partial record FigureGate(string Expression, Figure Figure, string
     {
         if (Grammar().Match(text) is not { Success: true } match || Figure.Find(match.Groups["figure"].Value) is not { } figure)
         {
-            throw new FormatException($"write a figure ({Figure.Names}), > or <, and a limit, in quotes, as in \"p99>250ms\" or \"errors>1%\"");
+            throw new FormatException($"write a figure ({Figure.Names}), > or <, and a limit, in quotes, as in \"p99>250ms\" or \"errors>1%\"; diagnose also takes starved and blocking");
         }
 
         var limit = match.Groups["limit"].Value;

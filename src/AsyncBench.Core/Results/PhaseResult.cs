@@ -76,9 +76,9 @@ public sealed record PhaseResult
     [JsonIgnore]
     public double? ShareOfIdeal => RequestsPerSecond / IdealRequestsPerSecond;
 
-    /// <summary>Whether not one request succeeded, for another reason than starvation.</summary>
+    /// <summary>Whether errors left nothing to measure. A server that is too slow to answer in time is a measurement.</summary>
     [JsonIgnore]
-    public bool MeasuredNothing => Due > 0 && Succeeded == 0 && !(Starved && OutOfTime > 0);
+    public bool MeasuredNothing => Succeeded == 0 && Due - OutOfTime > OutOfTime;
 }
 
 public sealed record Latency(double? Min, double? Mean, double? P50, double? P90, double? P99, double? Max);

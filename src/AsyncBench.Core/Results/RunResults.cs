@@ -50,11 +50,13 @@ public sealed record RunResults
 
     public Diagnosis? Diagnosis { get; init; }
 
+    public Sizing? Sizing { get; init; }
+
     [JsonIgnore]
     public ExitCode ExitCode =>
         Interrupted ? ExitCode.Interrupted
         : Gates.Any(gate => !gate.Passed) ? ExitCode.GateFailed
-        : !Complete || Phases.Any(phase => phase.MeasuredNothing) ? ExitCode.CouldNotMeasure
+        : !Complete || Phases.Any(phase => phase.MeasuredNothing) || Sizing?.Measured is { Passed: null } ? ExitCode.CouldNotMeasure
         : ExitCode.Success;
 
     /// <summary>Each phase of the scenario with its repeats. A phase that never began has none.</summary>

@@ -31,7 +31,10 @@ public sealed class Measurement(RunPlan plan)
         var folder = (plan.Out, Reports) is (null, null) ? null : ResultsFolder.Claim(plan.Out, runner.Snapshot(), Reports?.Files ?? []);
         var view = new Thread(() => (View ?? ShowLines)(events.GetConsumingEnumerable())) { Name = "View", IsBackground = true };
         view.Start();
-        runner.Tell(Schedule.Describe(plan));
+        if (plan.Scenario.Phases.Count > 0)
+        {
+            runner.Tell(Schedule.Describe(plan));
+        }
 
         RunResults? results = null;
         try
@@ -63,7 +66,7 @@ public sealed class Measurement(RunPlan plan)
         return Conclude(results);
     }
 
-    public static RunResults Judge(RunResults results) =>
+    private static RunResults Judge(RunResults results) =>
         results with { Gates = [.. results.Scenario.FailIf.SelectMany(gate => Gate.Parse(gate).Judge(results))] };
 
     /// <summary>Says on standard error why the exit code is not 0.</summary>

@@ -9,7 +9,7 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
 {
     private volatile Progress _progress = new([], []);
 
-    private readonly RunResults _start = new()
+    private volatile RunResults _start = new()
     {
         FormatVersion = RunResults.CurrentFormat,
         Complete = false,
@@ -27,19 +27,25 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
 
     public void Tell(string message) => post(new RunEvent.Notice(message));
 
-    public RunResults Run(OpenTarget open, CancellationToken cancellation)
+    // Repeats are interleaved, so that a noisy half minute falls on all phases alike.
+    public RunResults Run(OpenTarget open, CancellationToken cancellation) =>
+        Run(Enumerable.Range(1, plan.Repeats).SelectMany(repeat => plan.Scenario.Groups().Select(group => (group, repeat))), plan.Scenario.LeadIn, open, cancellation);
+
+    /// <summary>Adds a phase that the results so far call for.</summary>
+    public RunResults RunAnother(Phase phase, OpenTarget open, CancellationToken cancellation)
+    {
+        _start = _start with { Scenario = (_start.Scenario with { Phases = [.. _start.Scenario.Phases, phase] }).WithoutSecrets() };
+        return Run([([phase], 1)], leadIn: TimeSpan.Zero, open, cancellation);
+    }
+
+    private RunResults Run(IEnumerable<(List<Phase> Group, int Repeat)> steps, TimeSpan leadIn, OpenTarget open, CancellationToken cancellation)
     {
         try
         {
-            // Repeats are interleaved, so that a noisy half minute falls on all phases alike.
-            var leadIn = plan.Scenario.LeadIn;
-            foreach (var repeat in Enumerable.Range(1, plan.Repeats))
+            foreach (var (group, repeat) in steps)
             {
-                foreach (var group in plan.Scenario.Groups())
-                {
-                    RunTogether(group, repeat, leadIn, open, cancellation);
-                    leadIn = TimeSpan.Zero;
-                }
+                RunTogether(group, repeat, leadIn, open, cancellation);
+                leadIn = TimeSpan.Zero;
             }
 
             return Snapshot() with { Complete = true };

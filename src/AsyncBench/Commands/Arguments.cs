@@ -16,6 +16,8 @@ internal static class Arguments
 
     public static Option<int?> MinThreads() => Flag.Count("--min-threads N", "The minimum of the server's thread pool.", 1, Flag.MaxThreads);
 
+    public static string NoSuchFlag(string word) => $"There is no flag {word.Split('=')[0]}. See --help.";
+
     private static Argument<string?> Create(string name, string description, ArgumentArity arity)
     {
         var argument = new Argument<string?>(name) { Description = description, Arity = arity };
@@ -25,7 +27,7 @@ internal static class Arguments
         {
             if (result.Tokens is [{ Value: ['-', '-', _, ..] or ['-', _] } flag, ..])
             {
-                result.AddError($"There is no flag {flag.Value.Split('=')[0]}. See --help.");
+                result.AddError(NoSuchFlag(flag.Value));
             }
         });
         return argument;

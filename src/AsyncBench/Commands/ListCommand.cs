@@ -15,7 +15,7 @@ internal static partial class ListCommand
         var command = new Command("list", "Describe the built-in scenarios, or print one.") { name, schema };
         command.SetAction(parsed => Console.Write(
             parsed.GetValue(schema) ? ScenarioSchema.Generate()
-            : parsed.GetValue(name) is { } builtIn ? Escape(ScenarioFile.BuiltInText(builtIn))
+            : parsed.GetValue(name) is { } builtIn ? EscapeToAscii(ScenarioFile.BuiltInText(builtIn))
             : Describe()));
         return command;
     }
@@ -32,8 +32,8 @@ internal static partial class ListCommand
         return text.AppendLine().AppendLine("Run one with 'asyncbench run NAME'. -d shortens every phase.").ToString();
     }
 
-    /// <summary>JSON escapes keep the Japanese credits whole through a shell that redirects in another code page.</summary>
-    private static string Escape(string json) => NotAscii().Replace(json, character => $"\\u{(int)character.Value[0]:x4}");
+    /// <summary>Escapes keep the strings of JSON or JavaScript whole through a shell that redirects in another code page.</summary>
+    public static string EscapeToAscii(string json) => NotAscii().Replace(json, character => $"\\u{(int)character.Value[0]:x4}");
 
     [GeneratedRegex(@"[^\x00-\x7F]")]
     private static partial Regex NotAscii();

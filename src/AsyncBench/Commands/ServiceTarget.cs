@@ -10,6 +10,9 @@ internal static class ServiceTarget
 {
     public static RequestSettings Settings(Phase phase) => (phase.Request ?? new RequestSettings()).To(phase.Endpoint);
 
+    public static bool IsListening(Phase phase, CancellationToken cancellation) =>
+        Addresses.FindListening(new Request(Settings(phase)).Url, cancellation) is not null;
+
     /// <param name="keepWaiting">Whether to try again while nothing listens.</param>
     public static Target Open(Phase phase, Func<bool> keepWaiting, CancellationToken cancellation)
     {

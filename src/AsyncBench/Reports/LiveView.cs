@@ -45,7 +45,7 @@ internal sealed class LiveView(RunPlan plan)
         {
             case RunEvent.PhaseStarted started:
                 _running.Add(new Running(started.Phase, started.Ideal));
-                (_idleEnds, _repeat, _group) = (null, started.Repeat, _groups.FindIndex(group => group.Contains(started.Phase)));
+                (_idleEnds, _repeat, _group) = (null, started.Repeat, _groups.TakeWhile(group => !group.Contains(started.Phase)).Count());
                 break;
             case RunEvent.PhaseEnded ended:
                 _running.RemoveAll(running => running.Phase == ended.Phase);
