@@ -20,6 +20,12 @@ public static class Findings
                 : $"The run ended early, so these results are incomplete. {results.Fault}".TrimEnd();
         }
 
+        // A sizing tells its phases' story itself, by their waits.
+        if (results.Sizing is not null)
+        {
+            yield break;
+        }
+
         var phases = results.ByPhase().Where(phase => phase.Runs.Count > 0).Select(phase => phase.Typical).Where(phase => phase.Due > 0).ToList();
         var ordered = phases.OrderBy(phase => !phase.Starved).ThenBy(phase => phase.ShareOfIdeal).ToList();
         var best = ordered.LastOrDefault(phase => !Blocks(phase)) ?? ordered.LastOrDefault();

@@ -72,6 +72,8 @@ public static class SizingSummary
         new Code([$"\"System.Threading.ThreadPool.MinThreads\": {sizing.RecommendedMinThreads}"]),
         new Paragraph("In the environment, where the value is hexadecimal:"),
         new Code([$"DOTNET_ThreadPool_ForceMinWorkerThreads={sizing.RecommendedMinThreads:X}"]),
-        new Paragraph("And in the connection string, for Npgsql and SqlClient:"),
-        new Code([$"Max Pool Size={Math.Max(DefaultDbPool, sizing.RecommendedDbPoolSize)}"]));
+        new Paragraph("And in the connection string, for SqlClient:"),
+        new Code([$"Max Pool Size={Math.Max(DefaultDbPool, sizing.RecommendedDbPoolSize)}"]),
+        new Paragraph("Or for Npgsql:"),
+        new Code([$"Maximum Pool Size={Math.Max(DefaultDbPool, sizing.RecommendedDbPoolSize)}"]));
 }

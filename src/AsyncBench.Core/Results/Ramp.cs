@@ -32,8 +32,11 @@ public static class Ramp
     /// <summary>The shortest time over which throughput is judged: workers that start together also finish together.</summary>
     public static double Window(double? delayMs) => Math.Max(1, 2 * (delayMs ?? 0) / 1000);
 
-    public static double? SecondsToIdeal(IReadOnlyList<Sample> samples, double ideal, double? delayMs) =>
-        Throughput(samples, Window(delayMs)).FirstOrDefault(window => window.Rate >= Reached * ideal).End?.Seconds;
+    /// <summary>A backlog that pours out later than one delay after the phase's duration is no sign of speed, and does not count.</summary>
+    public static double? SecondsToIdeal(IReadOnlyList<Sample> samples, double ideal, double? delayMs, TimeSpan? duration = null) =>
+        Throughput(samples, Window(delayMs))
+            .TakeWhile(window => !(window.End.Seconds > duration?.TotalSeconds + ((delayMs ?? 0) / 1000) + (2 * Jitter)))
+            .FirstOrDefault(window => window.Rate >= Reached * ideal).End?.Seconds;
 
     /// <summary>The moments at which throughput, having reached the ideal, fell to under half of it.</summary>
     public static List<double> Relapses(IReadOnlyList<Sample> samples, double ideal, double? delayMs)

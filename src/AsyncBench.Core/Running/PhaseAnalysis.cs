@@ -34,7 +34,7 @@ internal static class PhaseAnalysis
             Failures = total.FailuresByCause.Where(failure => failure.Key != Load.Failures.Unfinished).OrderByDescending(failure => failure.Value).ToDictionary(),
             RequestsPerSecond = record.HasLoad && Throughput(record, seconds, busySeconds) is var rate && double.IsFinite(rate) ? Math.Round(rate, 3) : null,
             IdealRequestsPerSecond = ideal,
-            SecondsToIdeal = ideal is null ? null : Ramp.SecondsToIdeal(samples, ideal.Value, server?.DelayMs),
+            SecondsToIdeal = ideal is null ? null : Ramp.SecondsToIdeal(samples, ideal.Value, server?.DelayMs, record.Phase.Duration),
             RelapsesAtSeconds = ideal is null ? [] : Ramp.Relapses(samples, ideal.Value, server?.DelayMs),
             StarvedSeconds = ideal is not null && record.First is { BusyThreads: not null, MinThreads: { } minimum }
                 ? Math.Round(Ramp.StarvedSeconds(samples, ideal.Value, minimum), 3)

@@ -44,7 +44,7 @@ internal static class SizeCommand
                 parsed.GetValue(cores) ?? Environment.ProcessorCount);
             Check(workload, parsed.GetValue(measure), parsed.GetValue(duration));
 
-            var trial = parsed.GetValue(measure) ? new Trial(workload, parsed.GetValue(duration) ?? Trial.DefaultDuration) : null;
+            var trial = parsed.GetValue(measure) ? new Trial(workload, parsed.GetValue(duration) ?? Trial.DefaultDuration, workload.RecommendedMinThreads) : null;
             var scenario = trial?.Scenario ?? new Scenario { Name = "size", Phases = [] };
             var plan = new RunPlan(Launcher.Size, RepeatCommand.Of("asyncbench", parsed), scenario) { Out = parsed.GetValue(output) };
             var sizing = workload.Size(workload.RecommendedMinThreads);

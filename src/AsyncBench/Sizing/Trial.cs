@@ -7,7 +7,7 @@ using AsyncBench.Servers;
 namespace AsyncBench.Sizing;
 
 /// <summary><c>size --measure</c>: the workload on cold servers as it is, with the recommended minimum, and async.</summary>
-internal sealed class Trial(Workload workload, TimeSpan duration)
+internal sealed class Trial(Workload workload, TimeSpan duration, int firstMinimum)
 {
     public static readonly TimeSpan DefaultDuration = TimeSpan.FromMinutes(2);
 
@@ -26,7 +26,7 @@ internal sealed class Trial(Workload workload, TimeSpan duration)
         get
         {
             var together = 3 * workload.Rate <= RatePerCoreSideBySide * Environment.ProcessorCount;
-            Phase[] phases = [Load(AsItIs, "sync"), WithMinimum(workload.RecommendedMinThreads), Load(Async, "async")];
+            Phase[] phases = [Load(AsItIs, "sync"), WithMinimum(firstMinimum), Load(Async, "async")];
             return new Scenario { Name = "size", Phases = [.. phases.Select((phase, index) => phase with { WithPrevious = together && index > 0 })] };
         }
     }
@@ -34,7 +34,7 @@ internal sealed class Trial(Workload workload, TimeSpan duration)
     public RunResults Run(ScenarioRunner runner, CancellationToken cancellation)
     {
         using var servers = new OwnServers(Scenario, postgres: null, runner.Tell);
-        var minimum = workload.RecommendedMinThreads;
+        var minimum = firstMinimum;
         var results = runner.Run(servers.Open, cancellation);
         List<SizingRun> rejected = [];
 

@@ -34,9 +34,9 @@ internal static class Blockers
         var proven = stacks.Where(stack => stack.Waiter is { CallsNext: true })
             .SelectMany(stack => stack.Frames.Select(caller => (Key: (stack.Wait, caller.Id, caller.Source), Stack: stack)))
             .ToLookup(entry => entry.Key, entry => entry.Stack);
-        return stacks.Where(stack => stack is { Wait.Kind: WaitKind.Certain, Waiter.CallsNext: false })
+        return stacks.Where(stack => stack is { Wait.Kind: WaitKind.Certain, Waiter: not null, WaiterCallsWait: false })
             .Select(stack => (Stack: stack, Caller: stack.Frames.SkipWhile(frame => frame != stack.Waiter).First(frame => !frame.IsRestored)))
-            .Select(doubted => (doubted.Stack, Others: proven[(doubted.Stack.Wait, doubted.Caller.Id, doubted.Caller.Source)]))
+            .Select(doubted => (doubted.Stack, Others: proven[(doubted.Stack.Wait, doubted.Caller.Id, doubted.Caller.Source)].Where(other => other.Site != doubted.Stack.Site)))
             .Where(doubted => doubted.Others.DistinctBy(other => other.Site).Count() == 1)
             .ToDictionary(doubted => doubted.Stack, doubted => doubted.Others.First());
     }

@@ -11,6 +11,7 @@ internal sealed class CallStack
         Frames = frames;
         var runtime = frames.TakeWhile(frame => frame.Owner == Owner.Runtime).ToList();
         Waiter = frames.ElementAtOrDefault(runtime.Count);
+        WaiterCallsWait = Waiter is { CallsNext: true } && runtime is [.., var called] && Waits.Of(called.Id) is not null;
         ApplicationFrames = [.. frames.Where(frame => frame.Owner == Owner.Application)];
 
         // Before .NET 9, a thread that waits to enter a lock has no frame above the method with the lock.
@@ -27,6 +28,9 @@ internal sealed class CallStack
 
     /// <summary>The first frame that is not the runtime's: the code that makes the wait.</summary>
     public Frame? Waiter { get; }
+
+    /// <summary>Whether the waiter's IL calls the wait itself, so that no frame can be missing between them.</summary>
+    public bool WaiterCallsWait { get; }
 
     public Wait Wait { get; }
 

@@ -76,7 +76,7 @@ internal static partial class Waits
     /// <summary>Whether two methods are layers of the same wait, as <c>.Result</c> and the runtime's method below it are.</summary>
     public static bool AreOneWait(string first, string second) => Of(second) is { } wait && Of(first) == wait;
 
-    private static Wait? Of(string methodId) => Array.Find(Known, entry => entry.Frames.IsMatch(methodId)).Wait;
+    public static Wait? Of(string methodId) => Array.Find(Known, entry => entry.Frames.IsMatch(methodId)).Wait;
 
     private static bool IsNativeCall(Frame frame) =>
         frame.Type == "ILStubClass" || frame.Type.StartsWith("Interop", StringComparison.Ordinal) || frame.Method.Contains("g____PInvoke", StringComparison.Ordinal);

@@ -69,7 +69,9 @@ internal sealed class Attachment : IDisposable
                 throw UserException.BadInput($"--diagnostic-port '{path}': name a socket to create, in a folder that exists, such as /diag/port.sock.");
             }
 
-            return DiagnosticsClientConnector.FromDiagnosticPort(path, cancellation).GetAwaiter().GetResult() ?? throw new OperationCanceledException();
+            // The library reads an absolute path as a URI, and would turn its spaces into %20.
+            var address = OperatingSystem.IsWindows() || path.Contains(',') ? path : $"./{Path.GetRelativePath(".", path)}";
+            return DiagnosticsClientConnector.FromDiagnosticPort(address, cancellation).GetAwaiter().GetResult() ?? throw new OperationCanceledException();
         }
         catch (Exception fault) when (fault is IOException or System.Net.Sockets.SocketException or ArgumentException or FormatException or UnauthorizedAccessException)
         {
