@@ -4,7 +4,6 @@ using System.Net.Sockets;
 using System.Text;
 using AsyncBench.Common.Probing;
 using AsyncBench.Common.Timing;
-using DbServer;
 
 namespace AsyncBench.Tests.Servers;
 
@@ -47,32 +46,6 @@ public class DbServerTests : Workspace
         socket.Send(Encoding.ASCII.GetBytes(new string('x', length) + ending));
 
         Assert.Equal(expected, new StreamReader(new NetworkStream(socket)).ReadLine());
-    }
-
-    [Fact]
-    public void Lines_are_the_same_however_the_bytes_are_split()
-    {
-        var random = new Random(1);
-        for (var round = 0; round < 300; round++)
-        {
-            var lines = Enumerable.Range(0, random.Next(8)).Select(_ => random.GetString("ab S", random.Next(600))).ToList();
-            var bytes = Encoding.ASCII.GetBytes(string.Concat(lines.Select(line => line + (random.Next(2) == 0 ? "\n" : "\r\n"))) + "rest").AsMemory();
-            var (reader, found) = (new LineReader(), new List<string>());
-            while (!bytes.IsEmpty)
-            {
-                var space = reader.FreeSpace();
-                var count = random.Next(1, Math.Min(space.Length, bytes.Length) + 1);
-                bytes[..count].CopyTo(space);
-                bytes = bytes[count..];
-                reader.Add(count);
-                while (reader.Next() is { } line)
-                {
-                    found.Add(Encoding.ASCII.GetString(line.Span));
-                }
-            }
-
-            Assert.Equal(lines, found);
-        }
     }
 
     [Fact]

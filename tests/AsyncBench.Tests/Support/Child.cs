@@ -43,8 +43,6 @@ internal sealed class Child : IDisposable
 
     public bool HasExited => _process.HasExited;
 
-    public TimeSpan CpuTime => Process.GetProcessById(Id).TotalProcessorTime;
-
     public string Output => Read(_output);
 
     public string Errors => Read(_errors);

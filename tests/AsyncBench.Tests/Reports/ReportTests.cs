@@ -1,0 +1,185 @@
+using System.Globalization;
+using System.Text.Json.Nodes;
+using System.Text.RegularExpressions;
+using System.Xml.Linq;
+using AsyncBench.Core.Results;
+using AsyncBench.Reports;
+
+namespace AsyncBench.Tests.Reports;
+
+public class ReportTests : Workspace
+{
+    private const string Hostile = "=1+1;<script>x</script>|[a](//b) *c* \"d\" @e \e[31m[red]^{";
+
+    [Fact]
+    public void A_hostile_name_stays_text_in_every_format()
+    {
+        var phase = Made.Phase(Hostile) with { Doubts = [Hostile], Failures = new Dictionary<string, long> { [Hostile] = 10 } };
+        var blocker = new Blocker { Method = Hostile, Library = Hostile, BlockedIn = Hostile, Share = 1, Stack = ["```", Hostile] };
+
+        Save(Made.Results(phase) with { CommandLine = Hostile, Diagnosis = new Diagnosis { Verdict = Verdict.Starved, Evidence = Hostile, Blockers = [blocker] } });
+
+        Assert.DoesNotContain("<script", Read("report.html"));
+        Assert.Contains("&lt;script&gt;x&lt;/script&gt;", Read("report.html"));
+        Assert.Contains(XDocument.Parse(Read("chart.svg")).Descendants(), element => element.Name.LocalName == "text" && element.Value.StartsWith(Hostile[..30], StringComparison.Ordinal));
+        Assert.Contains(@"| \=1+1;\<script\>x\</script\>\|\[a\](//b) \*c\* ""d"" @&#8288;e  \[31m\[red\]^{ |", Read("summary.md"));
+        Assert.DoesNotContain("<script>", Regex.Replace(Read("summary.md"), @"(?ms)^(`{3,})\n.*?^\1$", ""));
+        Assert.All(["samples.csv", "summary.csv"], file => Assert.StartsWith("\"'=1+1;<script>", Read(file).Split('\n')[1]));
+        Assert.All(["summary.md", "chart.svg", "samples.csv"], file => Assert.DoesNotContain('\e', Read(file)));
+    }
+
+    [Fact]
+    public void No_file_depends_on_the_locale()
+    {
+        var results = Made.Results(Made.Phase(), Made.Phase("sync", 1234.5));
+        var (before, files) = (CultureInfo.CurrentCulture, new List<List<string>>());
+        foreach (var culture in new[] { CultureInfo.InvariantCulture, CultureInfo.GetCultureInfo("de-DE") })
+        {
+            CultureInfo.CurrentCulture = culture;
+            Save(results);
+            files.Add([.. Directory.GetFiles(Out).Order().Select(File.ReadAllText)]);
+        }
+
+        Assert.Equal("1,5", $"{1.5}");
+        CultureInfo.CurrentCulture = before;
+        Assert.Equal(6, files[0].Count);
+        Assert.Equal(files[0], files[1]);
+    }
+
+    [Fact]
+    public void The_summary_has_the_columns_and_the_arithmetic_of_JMeter()
+    {
+        var first = Made.Phase("a");
+        var second = first with { Name = "b", StartedAt = first.StartedAt.AddSeconds(7.5), Failed = 0, Succeeded = 3000, AllRequests = new(2.5, 20, 20.6, 21, 0, 0, 0) };
+
+        Save(Made.Results(first, second));
+
+        Assert.Equal(
+            [
+                "Label,# Samples,Average,Min,Max,Std. Dev.,Error %,Throughput,Received KB/sec,Sent KB/sec,Avg. Bytes",
+                "a,1000,12,0,300,3.46,1.000%,400.00000,60.00,20.00,153.6",
+                "b,3000,20,20,21,0.00,0.000%,1200.00000,0.00,0.00,0.0",
+                "TOTAL,4000,18,0,300,3.87,0.250%,400.00000,15.00,5.00,38.4",
+            ],
+            File.ReadAllLines(Path.Combine(Out, "summary.csv")));
+    }
+
+    [Fact]
+    public void An_hour_of_twelve_phases_at_once_stays_under_2_MB()
+    {
+        var random = new Random(5);
+        var phases = Enumerable.Range(0, 12).Select(number =>
+            Made.Phase($"phase {number}") with { Seconds = 3600, Samples = Made.Samples(Enumerable.Range(0, 3600).Select(_ => random.Next(10_000))) });
+
+        Save(Made.Results([.. phases]));
+
+        Assert.InRange(Read("report.html").Length, 100_000, 2_000_000);
+    }
+
+    [Fact]
+    public void A_baseline_shows_the_change_the_other_set_up_and_both_lines()
+    {
+        var before = Made.Phase(rps: 1000);
+        Save(Made.Results(before with { RequestsPerSecond = 2500, Server = before.Server with { Cores = 8 } }));
+        ResultsFolder.Reopen(Path.Combine(Folder, "old")).Save(Made.Results(before));
+
+        var report = Tool("report out --baseline old/results.json");
+
+        AssertExit(0, report);
+        Assert.Contains("req/s 1,000 2,500 +150%", report.Prose);
+        Assert.Matches("The set-up of async, 100 workers differs. Baseline: .* 2 cores.* Now: .* 8 cores", report.Prose);
+        Assert.Contains("async, 100 workers (baseline)", Read("chart.svg"));
+    }
+
+    [Theory]
+    [InlineData("run")]
+    [InlineData("diagnose")]
+    [InlineData("size")]
+    public void A_version_1_file_opens_whole_and_renders(string fixture)
+    {
+        var path = Path.Combine(Repository, "tests", "AsyncBench.Tests", "Fixtures", $"{fixture}-v1.json");
+
+        Save(ResultsFile.Read(path));
+
+        AssertHoldsAll(JsonNode.Parse(File.ReadAllText(path)), JsonNode.Parse(Read("results.json")));
+        Assert.Contains("<polyline", Read("report.html"));
+    }
+
+    [Theory]
+    [InlineData("\"formatVersion\": 1", "\"formatVersion\": 2", "has format version 2")]
+    [InlineData("\"formatVersion\": 1,", "", "is not a results file")]
+    [InlineData("\"samples\": [", "\"samples\": [null,", "is damaged")]
+    [InlineData("\"succeeded\": 990", "\"succeeded\": \"many\"", "is damaged")]
+    [InlineData("\"latencyMs\"", "\"other\"", "is damaged")]
+    [InlineData("\"gates\"", "", "is damaged")]
+    public void A_damaged_file_or_a_newer_format_gets_one_line(string text, string replacement, string message)
+    {
+        Save(Made.Results(Made.Phase()));
+
+        AssertError(2, Tool("report", Write("changed.json", Read("results.json").Replace(text, replacement))), "changed.json", message);
+    }
+
+    [Fact]
+    public void A_run_that_measured_nothing_renders_too()
+    {
+        Save(Made.Results(Made.Phase()) with { Complete = false, Fault = "No server.", Phases = [] });
+
+        Assert.Contains("No server.", Read("report.html"));
+    }
+
+    [Fact]
+    public void The_page_opens_in_Chromium_with_no_request_and_no_console_error()
+    {
+        var chromium = Needs.Program("chromium");
+        Save(Made.Results(Made.Phase("<img src=http://127.0.0.1:9/x>"), Made.Phase("second")));
+        var page = Read("report.html");
+
+        // The control shows that a request and an error would be seen.
+        var (log, requests) = Open(page);
+        var control = Open(page.Replace("img-src data:", "img-src *").Replace("<h1>", "<img src=/control><script>1</script><h1>"));
+
+        Assert.True(control.Requests > 1 && control.Log.Contains(":CONSOLE"), control.Log);
+        Assert.Equal(1, requests);
+        Assert.DoesNotContain(":CONSOLE", log);
+
+        (string Log, int Requests) Open(string html)
+        {
+            var server = Own(ScriptedServer.Answering(_ => $"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {html.Length}\r\n\r\n{html}"));
+            var browser = Start(
+            [
+                chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+                "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--enable-logging=stderr",
+                $"--user-data-dir={Path.Combine(Folder, $"profile{server.Address.Port}")}",
+                .. Environment.IsPrivilegedProcess ? ["--no-sandbox"] : Array.Empty<string>(), "--dump-dom", server.Url,
+            ]);
+            Assert.Contains("Requests per second</figcaption><svg", browser.Wait().Output);
+            return (browser.Errors, server.Requests);
+        }
+    }
+
+    private static void AssertHoldsAll(JsonNode expected, JsonNode actual)
+    {
+        switch (expected)
+        {
+            case JsonObject fields:
+                Assert.All(fields, field => AssertHoldsAll(field.Value, actual[field.Key]));
+                break;
+            case JsonArray items:
+                Assert.Equal(items.Count, actual.AsArray().Count);
+                Assert.All(items, (item, index) => AssertHoldsAll(item, actual[index]));
+                break;
+            default:
+                Assert.True(JsonNode.DeepEquals(expected, actual), $"{expected?.GetPath()} is {actual}, not {expected}");
+                break;
+        }
+    }
+
+    private void Save(RunResults results)
+    {
+        var folder = ResultsFolder.Reopen(Out);
+        folder.Save(results);
+        new Report(results).Save(folder);
+    }
+
+    private string Read(string file) => File.ReadAllText(Path.Combine(Out, file));
+}
