@@ -12,7 +12,10 @@ internal static class DelayBenchmark
     private static readonly TimeSpan WarmUp = TimeSpan.FromSeconds(1);
     private static readonly TimeSpan Length = TimeSpan.FromSeconds(3);
 
-    public static void Run()
+    /// <summary>Starts this program again as the client, pinned to its core, and with its hot loop optimized at once.</summary>
+    public static void Run() => Console.Write(Time(Pinned(ClientCore, ["env", "DOTNET_TC_CallCountingDelayMs=0", .. Child.Command("AsyncBench.Benchmarks", "delay-client")])).Output);
+
+    public static void RunClient()
     {
         InlineCompletions.Enable();
         using var server = new Child(Pinned(ServerCore, Child.Command("DbServer", "--port", "0")));

@@ -20,6 +20,9 @@ switch (args)
     case ["httpclient", var url, var workers, var seconds]:
         await HttpClientLoop.RunAsync(url, int.Parse(workers, provider: null), int.Parse(seconds, provider: null));
         return 0;
+    case ["delay-client"]:
+        DelayBenchmark.RunClient();
+        return 0;
     case []:
         Array.ForEach(Array.FindAll(benchmarks, benchmark => benchmark.ByDefault), benchmark => benchmark.Run([]));
         return 0;
