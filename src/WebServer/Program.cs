@@ -38,7 +38,7 @@ command.SetAction(parsed =>
     // The empty builder reads no settings files and logs nothing, so that neither changes what is measured.
     var builder = WebApplication.CreateEmptyBuilder(new WebApplicationOptions());
     builder.WebHost.UseKestrelCore().ConfigureKestrel(kestrel => kestrel.Listen(address));
-    builder.Services.AddRoutingCore();
+    builder.Services.AddRoutingCore().AddSingleton<IHostLifetime, SilentLifetime>();
     var app = builder.Build();
     app.MapGroup("").AddEndpointFilter(handlers).MapWaysOfWaiting(database, downstream, delay);
     app.MapStatus(((IPEndPoint)probeListener.LocalEndPoint!).Port);
@@ -46,8 +46,6 @@ command.SetAction(parsed =>
 
     ThreadPool.GetMinThreads(out var minimum, out _);
     Console.WriteLine($"WebServer is listening on {app.Urls.Single()} with a minimum of {minimum} threads.");
-
-    // No graceful shutdown follows: it would queue behind every blocked request.
     stop.Wait();
 });
 

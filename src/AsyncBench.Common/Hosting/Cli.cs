@@ -15,8 +15,7 @@ public static class Cli
             // An error about one flag says more than the words that it left unmatched.
             if (parsed.Errors.MinBy(error => error.SymbolResult is CommandResult) is { } first)
             {
-                var hint = first.SymbolResult is CommandResult ? " See --help." : "";
-                throw UserException.BadInput(first.Message.ReplaceLineEndings(" ") + hint);
+                throw UserException.BadInput(Explain(first, parsed).ReplaceLineEndings(" "));
             }
 
             return parsed.Invoke(new InvocationConfiguration { EnableDefaultExceptionHandler = false });
@@ -27,4 +26,15 @@ public static class Cli
             return (int)fault.ExitCode;
         }
     }
+
+    private static string Explain(ParseError error, ParseResult parsed) => (error.SymbolResult, parsed.UnmatchedTokens) switch
+    {
+        (not CommandResult, _) => error.Message,
+
+        // A stray word is not repeated: it may be the rest of a header or of a connection string.
+        (CommandResult { Command.Subcommands: [] }, [[not '-', ..], ..]) =>
+            "There is a word too many. Put a value with spaces in quotes, and see --help.",
+        (_, [var unknown, ..]) => $"There is no {(unknown.StartsWith('-') ? "flag" : "command")} {unknown.Split('=')[0]}. See --help.",
+        _ => $"{error.Message} See --help.",
+    };
 }

@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using AsyncBench.Common.Timing;
 
 namespace AsyncBench.Common.Hosting;
 
@@ -18,9 +19,12 @@ public sealed class StopSignal : IDisposable
     /// </param>
     public StopSignal(bool supervised = false)
     {
+        // On Windows, SIGQUIT is Ctrl+Break.
+        Action<PosixSignalContext> fromKeyboard = supervised ? signal => signal.Cancel = true : Stop;
         _registrations =
         [
-            PosixSignalRegistration.Create(PosixSignal.SIGINT, supervised ? signal => signal.Cancel = true : Stop),
+            PosixSignalRegistration.Create(PosixSignal.SIGINT, fromKeyboard),
+            PosixSignalRegistration.Create(PosixSignal.SIGQUIT, fromKeyboard),
             PosixSignalRegistration.Create(PosixSignal.SIGTERM, Stop),
         ];
         if (supervised)
@@ -38,8 +42,8 @@ public sealed class StopSignal : IDisposable
     private void Stop(PosixSignalContext signal)
     {
         // A later signal ends the process the usual way, in case the orderly stop is stuck.
-        _firstSignal ??= Timing.Clock.Now;
-        signal.Cancel = Timing.Clock.Now - _firstSignal < Echo;
+        _firstSignal ??= Clock.Now;
+        signal.Cancel = Clock.Now - _firstSignal < Echo;
         _source.Cancel();
     }
 

@@ -17,11 +17,11 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
     private static readonly TimeSpan SweepInterval = TimeSpan.FromMilliseconds(50);
 
     /// <summary>How long nothing but failures to connect may come before the run gives up.</summary>
-    private static readonly TimeSpan GiveUpAfter = TimeSpan.FromSeconds(3);
+    private static readonly TimeSpan GiveUpAfter = TimeSpan.FromSeconds(1.5);
 
     private readonly Lock _gate = new();
     private PhaseRecord? _record;
-    private TimeSpan _lastContact;
+    private TimeSpan? _failingSince;
 
     /// <summary>The result so far, for any thread; null before the load has begun.</summary>
     public PhaseResult? Snapshot()
@@ -79,7 +79,7 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
         var sampler = new Sampler(phase, target, load.Start, interval, post);
         var (isFinished, lastCut) = (false, load.Start);
         var drainEnd = load.Start + phase.Duration + phase.Drain ?? TimeSpan.MaxValue;
-        (record.Start, _lastContact) = (load.Start, load.Start);
+        record.Start = load.Start;
         try
         {
             // A timed phase lasts its time, even if the last workers are thinking past its end.
@@ -160,11 +160,10 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
     private void GiveUpIfUnreachable(Tally tally, TimeSpan now, Uri url)
     {
         var cause = tally.FailuresByCause.Keys.FirstOrDefault(cause => cause is Failures.Refused or Failures.Untrusted or Failures.Handshake);
-        if (cause is null || tally.Counts.Replied > 0)
-        {
-            _lastContact = now;
-        }
-        else if (now - _lastContact >= GiveUpAfter)
+
+        // A sample without either changes nothing: on Windows, a refusal takes 2 s.
+        _failingSince = tally.Counts.Replied > 0 ? null : _failingSince ?? (cause is null ? null : now);
+        if (cause is not null && now - _failingSince >= GiveUpAfter)
         {
             throw Unreachable(cause, url);
         }

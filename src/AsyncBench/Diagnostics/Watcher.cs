@@ -13,21 +13,10 @@ namespace AsyncBench.Diagnostics;
 /// <summary>Watches one process: its counters all the time, and its stacks now and then.</summary>
 internal sealed partial class Watcher : IDisposable
 {
-    /// <summary>Many services block only on first use, so snapshots start close together, and spread out as time goes by.</summary>
-    private static readonly TimeSpan ShortestGap = TimeSpan.FromMilliseconds(60);
-    private static readonly TimeSpan UsualGap = TimeSpan.FromMilliseconds(250);
-    private static readonly TimeSpan LongestGap = TimeSpan.FromSeconds(5);
-
-    /// <summary>Names are fetched once the first requests have run, in case the process does not live to the end.</summary>
+    /// <summary>Names are fetched once the first requests have run, in case the process does not live to the end. That takes CPU, so it is put off while there is none to spare.</summary>
     private static readonly TimeSpan FirstNamesAfter = TimeSpan.FromSeconds(1.5);
     private static readonly TimeSpan AlertAtMostEvery = TimeSpan.FromSeconds(30);
     private static readonly TimeSpan LongestSilence = TimeSpan.FromSeconds(15);
-
-    /// <summary>The gap is at least this many times the work of a burst, which grows with the number of threads.</summary>
-    private const int GapPerBurst = 4;
-
-    /// <summary>The runtime idles for this long before it hands over a trace, however short. That is no work.</summary>
-    private static readonly TimeSpan HandOver = TimeSpan.FromMilliseconds(100);
 
     private readonly Attachment _process;
     private readonly Symbols _symbols = new();
@@ -74,7 +63,7 @@ internal sealed partial class Watcher : IDisposable
             (_start, _nextNames) = (Clock.Now, Clock.Now + FirstNamesAfter);
         }
 
-        (_alertSince, _nextBurst) = (Clock.Now, Clock.Now + ShortestGap);
+        (_alertSince, _nextBurst) = (Clock.Now, Clock.Now + BurstSchedule.Shortest);
         _bursts ??= new Repeater("Stack bursts", TimeSpan.FromMilliseconds(15), Step);
     }
 
@@ -114,13 +103,9 @@ internal sealed partial class Watcher : IDisposable
             if (now >= _nextBurst)
             {
                 TakeSnapshot(_stop.Token);
-                var age = now - _alertSince;
-                var gap = new[] { ShortestGap, age / 10 < UsualGap ? age / 10 : UsualGap, age / 100 < LongestGap ? age / 100 : LongestGap, (Clock.Now - now - HandOver) * GapPerBurst }.Max();
-
-                // The jitter keeps the bursts from falling in step with a service's own rhythm.
-                _nextBurst = now + (gap * (0.8 + (0.4 * Random.Shared.NextDouble())));
+                _nextBurst = now + BurstSchedule.Gap(now - _alertSince, burst: Clock.Now - now, _counters.CpuIsFull);
             }
-            else if (now >= _nextNames)
+            else if (now >= _nextNames && (!_counters.CpuIsFull || now >= _nextNames + AlertAtMostEvery))
             {
                 _nextNames = null;
                 _symbols.Refresh(_process.Client, _stop.Token);

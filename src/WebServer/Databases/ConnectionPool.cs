@@ -14,10 +14,13 @@ internal sealed class ConnectionPool(IPEndPoint address, int? size) : IDisposabl
     /// <summary>As long as Npgsql and SqlClient wait.</summary>
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(15);
 
+    /// <summary>Longer than the pauses of the classic schedule, so that its phases open no connections anew.</summary>
+    private static readonly TimeSpan IdleLifetime = TimeSpan.FromMinutes(1);
+
     private readonly SemaphoreSlim _free = new(size ?? int.MaxValue);
-    private readonly ConcurrentStack<Connection> _idleBlocking = new();
-    private readonly ConcurrentStack<Connection> _idleAsync = new();
-    private readonly ConcurrentDictionary<Connection, ConcurrentStack<Connection>> _homes = new();
+    private readonly IdleConnections _idleBlocking = new();
+    private readonly IdleConnections _idleAsync = new();
+    private readonly ConcurrentDictionary<Connection, IdleConnections> _homes = new();
 
     public int? Size => size;
 
@@ -40,8 +43,11 @@ internal sealed class ConnectionPool(IPEndPoint address, int? size) : IDisposabl
         _free.Release();
     }
 
-    public void AbortOverdue(TimeSpan deadline)
+    /// <summary>Aborts the calls that are overdue, and closes the connections that are no longer needed.</summary>
+    public void Sweep(TimeSpan deadline)
     {
+        _idleBlocking.TakeOlderThan(Clock.Now - IdleLifetime).ForEach(Drop);
+        _idleAsync.TakeOlderThan(Clock.Now - IdleLifetime).ForEach(Drop);
         foreach (var (connection, _) in _homes)
         {
             connection.AbortIfOverdue(deadline);
@@ -54,7 +60,7 @@ internal sealed class ConnectionPool(IPEndPoint address, int? size) : IDisposabl
         _free.Dispose();
     }
 
-    private Connection Take(ConcurrentStack<Connection> idle, ConcurrentStack<Connection> otherKind)
+    private Connection Take(IdleConnections idle, IdleConnections otherKind)
     {
         while (idle.TryPop(out var pooled))
         {

@@ -28,7 +28,7 @@ internal sealed class MockDatabase : IDatabase, IDisposable
         _pool = new ConnectionPool(address, poolSize);
         _statsClient = new LineClient(address, TimeSpan.FromSeconds(3));
         _watchdog = new Repeater("Database deadlines", TimeSpan.FromMilliseconds(250),
-            () => _pool.AbortOverdue(Patience + TimeSpan.FromMilliseconds(_stats?.DelayMs ?? 0)));
+            () => _pool.Sweep(Patience + TimeSpan.FromMilliseconds(_stats?.DelayMs ?? 0)));
     }
 
     public int Query()

@@ -125,6 +125,8 @@ public class RunCommandTests : Workspace
     [Theory]
     [InlineData("run quik", "'quik' is neither a file nor a built-in scenario (quick, ")]
     [InlineData("run --core 2", "There is no flag --core")]
+    [InlineData("lod http://127.0.0.1", "There is no command lod")]
+    [InlineData("load http://127.0.0.1 -H X-Key: secret", "There is a word too many")]
     [InlineData("list nothing", "There is no built-in scenario 'nothing'")]
     public void Bad_usage_gets_one_line(string arguments, string message) => AssertError(2, Tool(arguments), message);
 

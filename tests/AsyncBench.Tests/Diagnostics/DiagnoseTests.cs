@@ -2,10 +2,6 @@ using AsyncBench.Core.Results;
 
 namespace AsyncBench.Tests.Diagnostics;
 
-/// <summary>Tests whose verdict depends on who else uses the CPU. They run alone.</summary>
-[CollectionDefinition(nameof(Alone), DisableParallelization = true)]
-public sealed class Alone;
-
 [Collection(nameof(Alone))]
 public class DiagnoseTests : Workspace
 {

@@ -1,5 +1,4 @@
 using AsyncBench.Core.Output;
-using AsyncBench.Core.Results;
 using AsyncBench.Sizing;
 
 namespace AsyncBench.Tests.Sizing;
@@ -97,31 +96,4 @@ public class SizeTests : Workspace
     [InlineData("--rate 5 --request-time 500", "write 500ms or 500s")]
     [InlineData("--rate 100000 --request-time 1s --measure", "--measure runs at most 5,000")]
     public void An_incomplete_or_impossible_workload_is_refused(string flags, string message) => AssertError(2, Tool($"size {flags}"), message);
-}
-
-[Collection(nameof(Diagnostics.Alone))]
-public class MeasureTests : Workspace
-{
-    [Fact]
-    public void The_workload_runs_three_ways_on_the_same_arrivals()
-    {
-        AssertExit(0, Tool("size --rate 20 --request-time 500ms --cores 1 --measure -d 3 --out out"));
-
-        Assert.Single(Saved.Phases.DistinctBy(phase => phase.Due));
-        Assert.True(Saved.Sizing.Measured is { Passed: true, AsItIs: { MinThreads: 1, WorstWaitMs: > 500 }, Async.MinThreads: 1 });
-        Assert.Equal(Saved.Sizing.RecommendedMinThreads, Saved.Sizing.Measured.Recommended.MinThreads);
-    }
-
-    [Fact]
-    public void A_recommendation_that_fails_is_raised_and_measured_again()
-    {
-        var trial = new Trial(new Workload(8, TimeSpan.FromSeconds(1), Cores: 1), TimeSpan.FromSeconds(2), firstMinimum: 4);
-        var runner = new Core.Running.ScenarioRunner(new(Launcher.Size, "", trial.Scenario), _ => { });
-
-        var sizing = trial.Run(runner, CancellationToken.None).Sizing;
-
-        Assert.Equal(4, sizing.Measured.Rejected[0].MinThreads);
-        Assert.True(sizing.RecommendedMinThreads > 4);
-        Assert.Equal(sizing.RecommendedMinThreads, sizing.Measured.Recommended.MinThreads);
-    }
 }

@@ -1,3 +1,5 @@
+using AsyncBench.Core.Probes;
+using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Tracing;
 
 namespace AsyncBench.Diagnostics.Analysis;
@@ -16,6 +18,8 @@ internal sealed record PoolReading(TimeSpan At, int Threads, long Queue)
 
     /// <summary>The share of the time in which the process's CPU quota was used up.</summary>
     public double? Throttled { get; init; }
+
+    public bool CpuIsFull => MachineCpu >= Ramp.FullCpu || Throttled >= CpuQuota.Spent;
 }
 
 /// <summary>Every thread's stack at one moment.</summary>

@@ -1,6 +1,3 @@
-using AsyncBench.Core.Probes;
-using AsyncBench.Core.Results;
-
 namespace AsyncBench.Diagnostics.Analysis;
 
 /// <summary>A pool thread that was blocked.</summary>
@@ -98,7 +95,7 @@ internal sealed class PoolView
         // Without the system's word on each thread, the process's CPU use has to tell whether unclear threads can be running.
         var unclear = busy.Count(seen => seen.Stack.Wait.Kind >= WaitKind.SystemCall && seen.StoodStill);
         var cpuIsIdle = readings.Max(reading => reading.CpuCores) is { } cpu && cpu < 0.1 * unclear && !(cpu > 0.5 * _cores)
-            && !readings.Exists(reading => reading.MachineCpu >= Ramp.FullCpu || reading.Throttled >= CpuQuota.Spent);
+            && !readings.Exists(reading => reading.CpuIsFull);
 
         var waiting = busy.ToLookup(seen => seen.Stack.Wait.Kind < WaitKind.SystemCall || (seen.StoodStill && (seen.Facts.IsAsleep ?? cpuIsIdle)));
         var holders = waiting[true].Select(seen => seen.Stack).Distinct().ToDictionary(stack => stack, stack => Holders.Find(stack, snapshot.Sightings));

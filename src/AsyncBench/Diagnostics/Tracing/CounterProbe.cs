@@ -4,6 +4,7 @@ using System.Globalization;
 using AsyncBench.Common.Probing;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Probes;
+using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Analysis;
 using AsyncBench.Diagnostics.Attaching;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -50,6 +51,9 @@ internal sealed class CounterProbe : IProbe, IDisposable
 
     /// <summary>The time since the last reading.</summary>
     public TimeSpan Silence => Clock.Now - TimeSpan.FromTicks(Volatile.Read(ref _lastHeardTicks));
+
+    /// <summary>Whether the process has no CPU to spare, so that any that watching takes is taken from its work.</summary>
+    public bool CpuIsFull { get; private set; }
 
     public ProbeReading? Latest => Silence < MaxAge ? _latest : null;
 
@@ -109,14 +113,15 @@ internal sealed class CounterProbe : IProbe, IDisposable
             LockContentions = (previous?.LockContentions ?? 0) + (long?)Value("monitor-lock-contention-count"),
             GcPauseMs = (previous?.GcPauseMs ?? 0) + Value("total-pause-time-by-gc"),
         };
-        _history.Enqueue(new PoolReading(Clock.Now, (int)threads, (long)queue)
+        var reading = new PoolReading(Clock.Now, (int)threads, (long)queue)
         {
             Completed = previous is null ? 0 : (long)(Value("threadpool-completed-items-count") ?? 0),
             CpuCores = cpuCores,
             MachineCpu = MachineCpu.BusyShare(_before.Machine, now.Machine),
             Throttled = CpuQuota.ThrottledShare(_before.Quota, now.Quota),
-        });
-        _before = now;
+        };
+        _history.Enqueue(reading);
+        (_before, CpuIsFull) = (now, reading.CpuIsFull || cpuCores >= Ramp.FullCpu * Cores);
         Volatile.Write(ref _lastHeardTicks, Clock.Now.Ticks);
     }
 

@@ -1,0 +1,44 @@
+using System.Diagnostics.CodeAnalysis;
+using AsyncBench.Common.Timing;
+
+namespace WebServer.Databases;
+
+/// <summary>Connections that wait for their next command. The newest goes first, so the surplus ages at the bottom.</summary>
+internal sealed class IdleConnections
+{
+    private readonly List<(Connection Connection, TimeSpan Since)> _idle = [];
+    private readonly Lock _gate = new();
+
+    public void Push(Connection connection)
+    {
+        lock (_gate)
+        {
+            _idle.Add((connection, Clock.Now));
+        }
+    }
+
+    public bool TryPop([NotNullWhen(true)] out Connection? connection)
+    {
+        lock (_gate)
+        {
+            connection = _idle is [.., var newest] ? newest.Connection : null;
+            if (connection is not null)
+            {
+                _idle.RemoveAt(_idle.Count - 1);
+            }
+
+            return connection is not null;
+        }
+    }
+
+    /// <summary>Takes out those that have been idle since before a moment.</summary>
+    public List<Connection> TakeOlderThan(TimeSpan moment)
+    {
+        lock (_gate)
+        {
+            var old = _idle.TakeWhile(entry => entry.Since < moment).Select(entry => entry.Connection).ToList();
+            _idle.RemoveRange(0, old.Count);
+            return old;
+        }
+    }
+}
