@@ -20,13 +20,16 @@ internal static class Bench
 
     public static string[] Words(string text) => text.Split(' ', StringSplitOptions.RemoveEmptyEntries);
 
-    public static string[] Pinned(int? core, IEnumerable<string> command) => core is null ? [.. command] : ["taskset", "-c", $"{core}", .. command];
+    public static string[] Pinned(int? core, IEnumerable<string> command) =>
+        core is null ? [.. command] : ["taskset", "-c", $"{core}", .. command];
 
     /// <summary>Runs a command to its end under GNU time.</summary>
     public static Usage Time(IEnumerable<string> command)
     {
         using var child = new Child(["/usr/bin/time", "-f", "%e %U %S %M", .. command]).Wait(Deadline);
-        var figures = Array.ConvertAll(Words(child.Errors.TrimEnd().Split('\n')[^1]), figure => double.Parse(figure, CultureInfo.InvariantCulture));
+        var figures = Array.ConvertAll(Words(child.Errors.TrimEnd().Split('\n')[^1]), figure =>
+            double.Parse(figure, CultureInfo.InvariantCulture)
+        );
         return child.ExitCode == 0
             ? new Usage(child.Output, figures[0], figures[1], figures[2], figures[3] / 1024)
             : throw new InvalidOperationException($"Exit code {child.ExitCode}: {child}");
@@ -34,7 +37,12 @@ internal static class Bench
 
     /// <summary>Runs one of the clients, and reads its results.</summary>
     /// <param name="wrap">Changes the command, such as to pin it.</param>
-    public static (Usage Usage, RunResults Results) Measure(string program, string arguments, Func<string[], string[]>? wrap = null, string[]? more = null) =>
+    public static (Usage Usage, RunResults Results) Measure(
+        string program,
+        string arguments,
+        Func<string[], string[]>? wrap = null,
+        string[]? more = null
+    ) =>
         InFolder(folder =>
         {
             var command = Child.Command(program, [.. Words(arguments), "--out", folder, .. more ?? []]);
@@ -57,13 +65,16 @@ internal static class Bench
     public static List<T> Rounds<T>(int count, Func<T> round) => [.. Enumerable.Range(0, count).Select(_ => round())];
 
     /// <summary>The median, with the range in brackets.</summary>
-    public static string Show(IEnumerable<double?> values, string format = "0.00") => Spread.Of([.. values]) is { } spread
-        ? $"{Format(spread.Median, format)} ({Format(spread.Min, format)} to {Format(spread.Max, format)})"
-        : Text.Unknown;
+    public static string Show(IEnumerable<double?> values, string format = "0.00") =>
+        Spread.Of([.. values]) is { } spread
+            ? $"{Format(spread.Median, format)} ({Format(spread.Min, format)} to {Format(spread.Max, format)})"
+            : Text.Unknown;
 
-    public static string Show(IEnumerable<double> values, string format = "0.00") => Show(values.Select(value => (double?)value), format);
+    public static string Show(IEnumerable<double> values, string format = "0.00") =>
+        Show(values.Select(value => (double?)value), format);
 
-    public static void Print(string title, params IEnumerable<Block> blocks) => Console.Write(PlainText.Render(Section.Of(title, blocks)));
+    public static void Print(string title, params IEnumerable<Block> blocks) =>
+        Console.Write(PlainText.Render(Section.Of(title, blocks)));
 
     public static void Print(string title, params IEnumerable<(string What, string Figure)> rows) =>
         Print(title, new Bullets([.. rows.Select(row => $"{row.What}: {row.Figure}")]));

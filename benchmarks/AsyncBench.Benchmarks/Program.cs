@@ -30,6 +30,8 @@ switch (args)
         run(rest);
         return 0;
     default:
-        Console.Error.WriteLine($"Give no argument, or one of: {string.Join(", ", benchmarks.Select(benchmark => benchmark.Name))}.");
+        Console.Error.WriteLine(
+            $"Give no argument, or one of: {string.Join(", ", benchmarks.Select(benchmark => benchmark.Name))}."
+        );
         return 2;
 }

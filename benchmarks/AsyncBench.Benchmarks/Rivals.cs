@@ -10,14 +10,23 @@ internal static class TrivialServer
     public static void Run(bool tls)
     {
         var builder = WebApplication.CreateEmptyBuilder(new WebApplicationOptions());
-        builder.WebHost.UseKestrelCore().UseSockets(sockets => sockets.Backlog = 4096).ConfigureKestrel(kestrel => kestrel.Listen(IPAddress.Loopback, 0, listen =>
-        {
-            if (tls)
-            {
-                var request = new CertificateRequest("CN=localhost", ECDsa.Create(ECCurve.NamedCurves.nistP256), HashAlgorithmName.SHA256);
-                listen.UseHttps(request.CreateSelfSigned(DateTimeOffset.Now.AddDays(-1), DateTimeOffset.Now.AddDays(1)));
-            }
-        }));
+        builder
+            .WebHost.UseKestrelCore()
+            .UseSockets(sockets => sockets.Backlog = 4096)
+            .ConfigureKestrel(kestrel => kestrel.Listen(IPAddress.Loopback, 0, listen =>
+                {
+                    if (tls)
+                    {
+                        var request = new CertificateRequest(
+                            "CN=localhost",
+                            ECDsa.Create(ECCurve.NamedCurves.nistP256),
+                            HashAlgorithmName.SHA256
+                        );
+                        listen.UseHttps(
+                            request.CreateSelfSigned(DateTimeOffset.Now.AddDays(-1), DateTimeOffset.Now.AddDays(1))
+                        );
+                    }
+                }));
         builder.WebHost.UseKestrelHttpsConfiguration();
         var app = builder.Build();
         var (small, piece, large) = (new byte[2], new byte[1000], new byte[1_000_000]);
@@ -51,17 +60,21 @@ internal static class HttpClientLoop
     {
         using var http = new HttpClient(new SocketsHttpHandler { UseProxy = false });
         var end = DateTime.UtcNow.AddSeconds(seconds);
-        var counts = await Task.WhenAll(Enumerable.Range(0, workers).Select(async _ =>
-        {
-            var count = 0L;
-            for (; DateTime.UtcNow < end; count++)
-            {
-                using var reply = await http.GetAsync(url);
-                reply.EnsureSuccessStatusCode();
-            }
+        var counts = await Task.WhenAll(
+            Enumerable
+                .Range(0, workers)
+                .Select(async _ =>
+                {
+                    var count = 0L;
+                    for (; DateTime.UtcNow < end; count++)
+                    {
+                        using var reply = await http.GetAsync(url);
+                        reply.EnsureSuccessStatusCode();
+                    }
 
-            return count;
-        }));
+                    return count;
+                })
+        );
         Console.WriteLine($"{counts.Sum()} requests in {seconds}s");
     }
 }

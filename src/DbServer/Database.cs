@@ -7,7 +7,10 @@ using AsyncBench.Common.Timing;
 
 namespace DbServer;
 
-/// <summary>Answers each line with <c>100</c> after the delay. A connection's commands run one after another, as in a real database.</summary>
+/// <summary>
+/// Answers each line with <c>100</c> after the delay. A connection's commands run one after another, as in a real
+/// database.
+/// </summary>
 internal sealed class Database(TimeSpan delay, PreciseTimer timer, TextWriter errors)
 {
     private static readonly byte[] Result = "100\n"u8.ToArray();

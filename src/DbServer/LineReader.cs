@@ -1,6 +1,8 @@
 namespace DbServer;
 
-/// <summary>Splits received bytes into lines that end in LF or CRLF, and never holds more than one line of the greatest length.</summary>
+/// <summary>
+/// Splits received bytes into lines that end in LF or CRLF, and never holds more than one line of the greatest length.
+/// </summary>
 internal sealed class LineReader
 {
     public const int MaxLength = 64 * 1024;

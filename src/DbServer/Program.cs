@@ -14,7 +14,9 @@ command.SetAction(parsed =>
     var database = new Database(flags.Delay(parsed), new PreciseTimer(), Console.Error);
 
     _ = database.AcceptAsync(listener);
-    Console.WriteLine($"DbServer is listening on {listener.LocalEndPoint} with a delay of {Duration.Format(flags.Delay(parsed))}.");
+    Console.WriteLine(
+        $"DbServer is listening on {listener.LocalEndPoint} with a delay of {Duration.Format(flags.Delay(parsed))}."
+    );
     stop.Wait();
 });
 

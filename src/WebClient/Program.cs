@@ -6,7 +6,9 @@ using AsyncBench.Core.Running;
 
 const string DefaultUrl = "http://127.0.0.1:5000";
 
-var command = new RootCommand("Loads a running WebServer, and prints its threads and throughput. With no flags: the classic schedule.");
+var command = new RootCommand(
+    "Loads a running WebServer, and prints its threads and throughput. With no flags: the classic schedule."
+);
 var url = Flag.Of("--url URL", "Where WebServer listens.", Network.ParseUrl, DefaultUrl);
 command.Options.Add(url);
 var load = new LoadFlags(command);
@@ -15,12 +17,18 @@ var run = new RunFlags(command, repeats: false);
 command.SetAction(parsed =>
 {
     var plan = run.Plan(parsed, Launcher.WebClient, load.ForWebServer(parsed, nameOrPath: null, fallback: "classic"));
-    return new Measurement(plan).Run((runner, cancellation) =>
-    {
-        // Visual Studio starts the three programs at once, and people open their terminals in any order.
-        var server = new WebServerTarget(parsed.GetValue(url) ?? new Uri(DefaultUrl), patience: TimeSpan.FromSeconds(30), runner.Tell);
-        return runner.Run(server.Open, cancellation);
-    });
+    return new Measurement(plan).Run(
+        (runner, cancellation) =>
+        {
+            // Visual Studio starts the three programs at once, and people open their terminals in any order.
+            var server = new WebServerTarget(
+                parsed.GetValue(url) ?? new Uri(DefaultUrl),
+                patience: TimeSpan.FromSeconds(30),
+                runner.Tell
+            );
+            return runner.Run(server.Open, cancellation);
+        }
+    );
 });
 
 return Cli.Run(command, args);

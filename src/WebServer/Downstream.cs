@@ -6,7 +6,9 @@ using AsyncBench.Common.Probing;
 
 namespace WebServer;
 
-/// <summary>The second web server that <c>/http-result</c> and <c>/http-async</c> call. Its <c>/delay</c> never starves.</summary>
+/// <summary>
+/// The second web server that <c>/http-result</c> and <c>/http-async</c> call. Its <c>/delay</c> never starves.
+/// </summary>
 internal sealed class Downstream(Downstream.Location? location)
 {
     private static readonly TimeSpan CheckTimeout = TimeSpan.FromSeconds(2);
@@ -26,8 +28,10 @@ internal sealed class Downstream(Downstream.Location? location)
     {
         try
         {
-            return await (_http ?? throw new UnavailableException("no downstream server", "start WebServer with --downstream URL."))
-                .GetStringAsync("delay");
+            return await (
+                _http
+                ?? throw new UnavailableException("no downstream server", "start WebServer with --downstream URL.")
+            ).GetStringAsync("delay");
         }
         catch (Exception fault) when (fault is HttpRequestException or TaskCanceledException)
         {
@@ -51,7 +55,8 @@ internal sealed class Downstream(Downstream.Location? location)
                 DelayMs = probe.Ask("", ProbeJson.Default.ProbeReading).DelayMs;
             }
         }
-        catch (Exception fault) when (fault is HttpRequestException or OperationCanceledException or SocketException or JsonException)
+        catch (Exception fault)
+            when (fault is HttpRequestException or OperationCanceledException or SocketException or JsonException)
         {
             // Not there yet. The next check asks again.
         }
@@ -59,7 +64,8 @@ internal sealed class Downstream(Downstream.Location? location)
 
     private static HttpClient CreateClient(Location location)
     {
-        // Without cooperative blocking a starved call takes about the default 100 s, and would fail for want of a thread.
+        // Without cooperative blocking a starved call takes about the default 100 s, and would fail for want of a
+        // thread.
         var http = WebServerClient.CreateHttpClient(location.Url, location.Address);
         http.Timeout = TimeSpan.FromMinutes(10);
         return http;

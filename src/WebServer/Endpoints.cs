@@ -5,7 +5,12 @@ namespace WebServer;
 /// <summary>The lesson: the same work, done with each way of waiting.</summary>
 internal static class Endpoints
 {
-    public static void MapWaysOfWaiting(this IEndpointRouteBuilder app, IDatabase database, Downstream downstream, TimeSpan delay)
+    public static void MapWaysOfWaiting(
+        this IEndpointRouteBuilder app,
+        IDatabase database,
+        Downstream downstream,
+        TimeSpan delay
+    )
     {
         // Blocks on purpose: the pool thread sits in a socket read until the database answers.
         app.MapGet("/sync", () => Result(database.Query()));
@@ -20,15 +25,25 @@ internal static class Endpoints
         app.MapGet("/task-run", async () => Result(await Task.Run(database.Query)));
 
         // Blocks on purpose, with no I/O at all.
-        app.MapGet("/sleep", () => { Thread.Sleep(delay); return Result(100); });
-        app.MapGet("/delay", async () => { await Task.Delay(delay); return Result(100); });
+        app.MapGet("/sleep", () =>
+        {
+            Thread.Sleep(delay);
+            return Result(100);
+        });
+        app.MapGet("/delay", async () =>
+        {
+            await Task.Delay(delay);
+            return Result(100);
+        });
 
         // Blocks on purpose, on a call to another web server.
         app.MapGet("/http-result", () => downstream.GetAsync().Result);
         app.MapGet("/http-async", async () => await downstream.GetAsync());
     }
 
-    /// <summary>These too wait for a pool thread, like everything that Kestrel serves. That is why the probe has its own.</summary>
+    /// <summary>
+    /// These too wait for a pool thread, like everything that Kestrel serves. That is why the probe has its own.
+    /// </summary>
     public static void MapStatus(this IEndpointRouteBuilder app, int probePort)
     {
         app.MapGet("/thread", () => $"{ThreadPool.ThreadCount}");

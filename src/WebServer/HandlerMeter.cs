@@ -4,7 +4,9 @@ using AsyncBench.Common.Timing;
 
 namespace WebServer;
 
-/// <summary>Wraps every way of waiting: times the handlers that succeed, and turns the failures into counted 503s.</summary>
+/// <summary>
+/// Wraps every way of waiting: times the handlers that succeed, and turns the failures into counted 503s.
+/// </summary>
 internal sealed class HandlerMeter : IEndpointFilter
 {
     private readonly TimeCounter _time = new();

@@ -28,7 +28,9 @@ internal sealed class Probe(HandlerMeter handlers, IDatabase database, Downstrea
         // What may hang is asked in the background, so that a frozen database does not silence the probe.
         _ = new Repeater("Database check", CheckInterval, database.Check);
         _ = new Repeater("Downstream check", CheckInterval, downstream.Check);
-        _ = new Repeater("Peak threads", CheckInterval, () => _peakThreads = Math.Max(_peakThreads, ThreadPool.ThreadCount));
+        _ = new Repeater("Peak threads", CheckInterval, () =>
+            _peakThreads = Math.Max(_peakThreads, ThreadPool.ThreadCount)
+        );
         _ = new Repeater("Probe", TimeSpan.FromMilliseconds(10), () => Accept(listener));
     }
 
@@ -56,12 +58,18 @@ internal sealed class Probe(HandlerMeter handlers, IDatabase database, Downstrea
     {
         try
         {
-            using var stream = new NetworkStream(client, ownsSocket: true) { ReadTimeout = (int)IdleClientTimeout.TotalMilliseconds };
+            using var stream = new NetworkStream(client, ownsSocket: true)
+            {
+                ReadTimeout = (int)IdleClientTimeout.TotalMilliseconds,
+            };
             while (stream.ReadByte() is >= 0 and var next)
             {
                 if (next == '\n')
                 {
-                    stream.Write([.. JsonSerializer.SerializeToUtf8Bytes(Read(), ProbeJson.Default.ProbeReading), (byte)'\n']);
+                    stream.Write([
+                        .. JsonSerializer.SerializeToUtf8Bytes(Read(), ProbeJson.Default.ProbeReading),
+                        (byte)'\n',
+                    ]);
                 }
             }
         }

@@ -9,14 +9,37 @@ using WebServer.Databases;
 const string DefaultDb = "127.0.0.1:9000";
 
 var command = new RootCommand("A Kestrel server with each way of waiting side by side.");
-var flags = new ServerFlags(command, defaultPort: 5000, "How long /sleep, /delay and a PostgreSQL query wait. DbServer has its own.");
+var flags = new ServerFlags(
+    command,
+    defaultPort: 5000,
+    "How long /sleep, /delay and a PostgreSQL query wait. DbServer has its own."
+);
 var db = Flag.Of("--db HOST:PORT", "Where DbServer listens.", Network.ParseHostAndPort, DefaultDb);
 var noDb = new Option<bool>("--no-db") { Description = "Connect to no DbServer, as a downstream server needs none." };
-var probePort = Flag.Count("--probe-port N", "The probe's port. Clients find it by themselves.", 0, IPEndPoint.MaxPort, "a free one");
+var probePort = Flag.Count(
+    "--probe-port N",
+    "The probe's port. Clients find it by themselves.",
+    0,
+    IPEndPoint.MaxPort,
+    "a free one"
+);
 var minThreads = Flag.Count("--min-threads N", "The thread pool's minimum.", 1, Flag.MaxThreads, "the processor count");
-var poolSize = Flag.Count("--db-pool-size N", "The most database connections.", 1, 100_000, "no limit; on PostgreSQL, Npgsql's 100");
-var postgres = Flag.Text("--postgres CONNECTION", "Query PostgreSQL instead of DbServer. Also read from ASYNCBENCH_POSTGRES.");
-var downstreamUrl = Flag.Of("--downstream URL", "A second WebServer, for /http-result and /http-async.", Downstream.ParseUrl);
+var poolSize = Flag.Count(
+    "--db-pool-size N",
+    "The most database connections.",
+    1,
+    100_000,
+    "no limit; on PostgreSQL, Npgsql's 100"
+);
+var postgres = Flag.Text(
+    "--postgres CONNECTION",
+    "Query PostgreSQL instead of DbServer. Also read from ASYNCBENCH_POSTGRES."
+);
+var downstreamUrl = Flag.Of(
+    "--downstream URL",
+    "A second WebServer, for /http-result and /http-async.",
+    Downstream.ParseUrl
+);
 Array.ForEach<Option>([db, noDb, probePort, minThreads, poolSize, postgres, downstreamUrl], command.Options.Add);
 
 command.SetAction(parsed =>
@@ -27,12 +50,16 @@ command.SetAction(parsed =>
     SetMinThreads(parsed.GetValue(minThreads));
 
     var connectionString = parsed.GetValue(postgres) ?? Environment.GetEnvironmentVariable("ASYNCBENCH_POSTGRES");
-    IDatabase database = connectionString is { Length: > 0 } ? new PostgresDatabase(connectionString, delay, parsed.GetValue(poolSize))
+    IDatabase database =
+        connectionString is { Length: > 0 } ? new PostgresDatabase(connectionString, delay, parsed.GetValue(poolSize))
         : parsed.GetValue(noDb) ? new NoDatabase()
         : new MockDatabase(parsed.GetValue(db) ?? IPEndPoint.Parse(DefaultDb), parsed.GetValue(poolSize));
     var downstream = new Downstream(parsed.GetValue(downstreamUrl));
     var handlers = new HandlerMeter();
-    var probeListener = Network.Listen(new IPEndPoint(address.Address, parsed.GetValue(probePort) ?? 0), "--probe-port");
+    var probeListener = Network.Listen(
+        new IPEndPoint(address.Address, parsed.GetValue(probePort) ?? 0),
+        "--probe-port"
+    );
     new Probe(handlers, database, downstream, delay).Start(probeListener);
 
     // The empty builder reads no settings files and logs nothing, so that neither changes what is measured.
@@ -57,7 +84,9 @@ static void SetMinThreads(int? count)
     if (count is { } minimum && !ThreadPool.SetMinThreads(minimum, ioThreads))
     {
         throw UserException.BadInput(
-            $"The runtime refused --min-threads {minimum}. Remove the thread limits from runtimeconfig.json and DOTNET_ThreadPool_* variables.");
+            $"The runtime refused --min-threads {minimum}. "
+                + "Remove the thread limits from runtimeconfig.json and DOTNET_ThreadPool_* variables."
+        );
     }
 }
 
@@ -69,6 +98,10 @@ static void Start(WebApplication app, IPEndPoint address)
     }
     catch (Exception fault) when (fault.InnerException is AddressInUseException || fault is SocketException)
     {
-        throw Network.CannotListen(address, (fault as SocketException)?.SocketErrorCode ?? SocketError.AddressAlreadyInUse, "--port");
+        throw Network.CannotListen(
+            address,
+            (fault as SocketException)?.SocketErrorCode ?? SocketError.AddressAlreadyInUse,
+            "--port"
+        );
     }
 }

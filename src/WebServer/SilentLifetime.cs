@@ -1,8 +1,8 @@
 namespace WebServer;
 
 /// <summary>
-/// Keeps the host from taking Ctrl+C for itself. Its orderly shutdown would queue behind every blocked request, and on Windows
-/// its handler can keep the signal from ours.
+/// Keeps the host from taking Ctrl+C for itself. Its orderly shutdown would queue behind every blocked request, and on
+/// Windows its handler can keep the signal from ours.
 /// </summary>
 internal sealed class SilentLifetime : IHostLifetime
 {

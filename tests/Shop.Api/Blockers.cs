@@ -88,7 +88,10 @@ internal static class Blockers
     {
         using var writer = new AnonymousPipeServerStream(PipeDirection.Out);
         using Stream reader = asFile
-            ? new FileStream(new SafeFileHandle(writer.ClientSafePipeHandle.DangerousGetHandle(), ownsHandle: false), FileAccess.Read)
+            ? new FileStream(
+                new SafeFileHandle(writer.ClientSafePipeHandle.DangerousGetHandle(), ownsHandle: false),
+                FileAccess.Read
+            )
             : new AnonymousPipeClientStream(PipeDirection.In, writer.ClientSafePipeHandle);
         var feeder = new Thread(() =>
         {

@@ -24,7 +24,8 @@ public sealed class OrdersController : ControllerBase
     public int Search() => Orders.Find("key").Count;
 
     [HttpGet("singleton")]
-    public async Task<int> PriceAsync([FromServices] Catalog catalog) => catalog.Size + (await Orders.FindAsync(1)).Count;
+    public async Task<int> PriceAsync([FromServices] Catalog catalog) =>
+        catalog.Size + (await Orders.FindAsync(1)).Count;
 
     [HttpGet("async")]
     public async Task<int> LoadAsync() => (await Orders.FindAsync(1)).Count;

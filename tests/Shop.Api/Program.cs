@@ -6,15 +6,23 @@ using StackExchange.Redis;
 
 var builder = WebApplication.CreateBuilder(args);
 builder.Logging.ClearProviders();
-builder.WebHost.ConfigureKestrel(kestrel => kestrel.Listen(IPAddress.Loopback, builder.Configuration.GetValue<int>("port"), listen =>
-{
-    if (builder.Configuration.GetValue<bool>("tls"))
+builder.WebHost.ConfigureKestrel(kestrel =>
+    kestrel.Listen(IPAddress.Loopback, builder.Configuration.GetValue<int>("port"), listen =>
     {
-        var request = new CertificateRequest("CN=localhost", ECDsa.Create(ECCurve.NamedCurves.nistP256), HashAlgorithmName.SHA256);
-        var certificate = request.CreateSelfSigned(DateTimeOffset.Now.AddDays(-1), DateTimeOffset.Now.AddDays(1));
-        listen.UseHttps(X509CertificateLoader.LoadPkcs12(certificate.Export(X509ContentType.Pkcs12), password: null));
-    }
-}));
+        if (builder.Configuration.GetValue<bool>("tls"))
+        {
+            var request = new CertificateRequest(
+                "CN=localhost",
+                ECDsa.Create(ECCurve.NamedCurves.nistP256),
+                HashAlgorithmName.SHA256
+            );
+            var certificate = request.CreateSelfSigned(DateTimeOffset.Now.AddDays(-1), DateTimeOffset.Now.AddDays(1));
+            listen.UseHttps(
+                X509CertificateLoader.LoadPkcs12(certificate.Export(X509ContentType.Pkcs12), password: null)
+            );
+        }
+    })
+);
 builder.Services.AddControllers();
 builder.Services.AddSingleton<Catalog>();
 var redis = builder.Configuration["redis"] is { } address ? await ConnectionMultiplexer.ConnectAsync(address) : null;
@@ -22,11 +30,13 @@ builder.Services.AddSingleton(_ => redis ?? throw new InvalidOperationException(
 
 var app = builder.Build();
 var requests = 0L;
-app.Use((context, next) =>
-{
-    Interlocked.Increment(ref requests);
-    return next(context);
-});
+app.Use(
+    (context, next) =>
+    {
+        Interlocked.Increment(ref requests);
+        return next(context);
+    }
+);
 app.UseMiddleware<AuditMiddleware>();
 app.MapControllers();
 app.MapGet("/count", () => Interlocked.Read(ref requests) - 1);

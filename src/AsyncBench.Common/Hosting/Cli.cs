@@ -3,7 +3,9 @@ using System.CommandLine.Parsing;
 
 namespace AsyncBench.Common.Hosting;
 
-/// <summary>Runs a command line, so that every program reports faults in one line and with the same exit codes.</summary>
+/// <summary>
+/// Runs a command line, so that every program reports faults in one line and with the same exit codes.
+/// </summary>
 public static class Cli
 {
     public static int Run(RootCommand command, IReadOnlyList<string> args)
@@ -27,14 +29,16 @@ public static class Cli
         }
     }
 
-    private static string Explain(ParseError error, ParseResult parsed) => (error.SymbolResult, parsed.UnmatchedTokens) switch
-    {
-        (not CommandResult, _) => error.Message,
+    private static string Explain(ParseError error, ParseResult parsed) =>
+        (error.SymbolResult, parsed.UnmatchedTokens) switch
+        {
+            (not CommandResult, _) => error.Message,
 
-        // A stray word is not repeated: it may be the rest of a header or of a connection string.
-        (CommandResult { Command.Subcommands: [] }, [[not '-', ..], ..]) =>
-            "There is a word too many. Put a value with spaces in quotes, and see --help.",
-        (_, [var unknown, ..]) => $"There is no {(unknown.StartsWith('-') ? "flag" : "command")} {unknown.Split('=')[0]}. See --help.",
-        _ => $"{error.Message} See --help.",
-    };
+            // A stray word is not repeated: it may be the rest of a header or of a connection string.
+            (CommandResult { Command.Subcommands: [] }, [[not '-', ..], ..]) =>
+                "There is a word too many. Put a value with spaces in quotes, and see --help.",
+            (_, [var unknown, ..]) =>
+                $"There is no {(unknown.StartsWith('-') ? "flag" : "command")} {unknown.Split('=')[0]}. See --help.",
+            _ => $"{error.Message} See --help.",
+        };
 }

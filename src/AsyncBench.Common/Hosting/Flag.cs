@@ -5,7 +5,9 @@ using AsyncBench.Common.Timing;
 
 namespace AsyncBench.Common.Hosting;
 
-/// <summary>Builds options whose errors name the flag, the value and the fix. A parser throws <see cref="FormatException"/>.</summary>
+/// <summary>
+/// Builds options whose errors name the flag, the value and the fix. A parser throws <see cref="FormatException"/>.
+/// </summary>
 public static class Flag
 {
     public const int MaxThreads = short.MaxValue;
@@ -34,22 +36,34 @@ public static class Flag
 
     public static Option<double?> Number(string usage, string description, double min, double max) =>
         Of<double?>(usage, description, text =>
-            double.TryParse(text, NumberStyles.AllowDecimalPoint, CultureInfo.InvariantCulture, out var value) && value >= min && value <= max
+            double.TryParse(text, NumberStyles.AllowDecimalPoint, CultureInfo.InvariantCulture, out var value)
+            && value >= min
+            && value <= max
                 ? value
-                : throw new FormatException(FormattableString.Invariant($"write a number from {min} to {max}, such as 2.5")));
+                : throw new FormatException(
+                    FormattableString.Invariant($"write a number from {min} to {max}, such as 2.5")
+                )
+        );
 
     public static Option<TimeSpan?> Time(string usage, string description, string? fallback = null) =>
         Of<TimeSpan?>(usage, description, text => Duration.Parse(text), fallback);
 
     public static long ParseCount(string text, long min, long max) =>
-        long.TryParse(text.Trim(), NumberStyles.None, CultureInfo.InvariantCulture, out var value) && value >= min && value <= max
+        long.TryParse(text.Trim(), NumberStyles.None, CultureInfo.InvariantCulture, out var value)
+        && value >= min
+        && value <= max
             ? value
             : throw new FormatException($"write a whole number from {min} to {max}");
 
     private static Option<T> Create<T>(string usage, string description)
     {
         var words = usage.Split(' ');
-        return new Option<T>(words[0], words[1..^1]) { HelpName = words[^1], Description = description, Arity = ArgumentArity.ExactlyOne };
+        return new Option<T>(words[0], words[1..^1])
+        {
+            HelpName = words[^1],
+            Description = description,
+            Arity = ArgumentArity.ExactlyOne,
+        };
     }
 
     private static T? Parse<T>(ArgumentResult result, Option option, string text, Func<string, T> parse)

@@ -13,7 +13,9 @@ public static class Network
         {
             return IPAddress.TryParse(host, out var address)
                 ? address
-                : Dns.GetHostAddresses(host).OrderBy(found => found.AddressFamily != AddressFamily.InterNetwork).First();
+                : Dns.GetHostAddresses(host)
+                    .OrderBy(found => found.AddressFamily != AddressFamily.InterNetwork)
+                    .First();
         }
         catch (Exception fault) when (fault is SocketException or ArgumentException or InvalidOperationException)
         {
@@ -29,7 +31,9 @@ public static class Network
     public static Uri ParseUrl(string text) =>
         Uri.TryCreate(text.Trim(), UriKind.Absolute, out var url) && url.Scheme is "http" or "https"
             ? url
-            : throw new FormatException("write a URL that starts with http:// or https://, such as http://127.0.0.1:5000");
+            : throw new FormatException(
+                "write a URL that starts with http:// or https://, such as http://127.0.0.1:5000"
+            );
 
     /// <param name="portFlag">The flag that chooses another port.</param>
     public static Socket Listen(IPEndPoint address, string portFlag)
@@ -48,15 +52,21 @@ public static class Network
     }
 
     public static UserException CannotListen(IPEndPoint address, SocketError error, string portFlag) =>
-        UserException.CouldNotMeasure($"Cannot listen on {address}: " + error switch
-        {
-            SocketError.AddressAlreadyInUse => $"the port is in use. Stop the program that has it, or choose another with {portFlag}.",
-            SocketError.AccessDenied => $"the port is reserved or in use. Choose another with {portFlag}.",
-            SocketError.AddressNotAvailable => "this machine has no such address. Choose one of its own with --host.",
-            _ => Explain(error),
-        });
+        UserException.CouldNotMeasure(
+            $"Cannot listen on {address}: "
+                + error switch
+                {
+                    SocketError.AddressAlreadyInUse =>
+                        $"the port is in use. Stop the program that has it, or choose another with {portFlag}.",
+                    SocketError.AccessDenied => $"the port is reserved or in use. Choose another with {portFlag}.",
+                    SocketError.AddressNotAvailable =>
+                        "this machine has no such address. Choose one of its own with --host.",
+                    _ => Explain(error),
+                }
+        );
 
-    public static string Explain(SocketError error) => error is SocketError.TooManyOpenSockets
-        ? $"too many open files. {OpenFiles.Advice}"
-        : $"{new SocketException((int)error).Message.TrimEnd('.')}.";
+    public static string Explain(SocketError error) =>
+        error is SocketError.TooManyOpenSockets
+            ? $"too many open files. {OpenFiles.Advice}"
+            : $"{new SocketException((int)error).Message.TrimEnd('.')}.";
 }

@@ -2,15 +2,21 @@ using System.Runtime.InteropServices;
 
 namespace AsyncBench.Common.Hosting;
 
-/// <summary>The limit on file descriptors, of which each connection takes one. Past it the runtime cannot even load an assembly.</summary>
+/// <summary>
+/// The limit on file descriptors, of which each connection takes one. Past it the runtime cannot even load an assembly.
+/// </summary>
 public static partial class OpenFiles
 {
-    /// <summary>What a program needs besides its connections. Each loaded assembly holds two; WebServer idles at about 190.</summary>
+    /// <summary>
+    /// What a program needs besides its connections. Each loaded assembly holds two; WebServer idles at about 190.
+    /// </summary>
     public const int Reserve = 256;
 
     public const string Advice = "Raise the limit with 'ulimit -n', or use fewer workers.";
 
-    /// <summary>This process's limit, which the runtime has already raised as far as it may. Windows has none.</summary>
+    /// <summary>
+    /// This process's limit, which the runtime has already raised as far as it may. Windows has none.
+    /// </summary>
     public static int? Limit =>
         !OperatingSystem.IsWindows() && getrlimit(OperatingSystem.IsLinux() ? 7 : 8, out var limits) == 0
             ? (int)Math.Min(limits.Current, int.MaxValue)
@@ -21,7 +27,8 @@ public static partial class OpenFiles
         if (connections + Reserve > limit)
         {
             throw UserException.CouldNotMeasure(
-                $"{program} needs {connections + Reserve} file descriptors and may open only {limit}. {Advice}");
+                $"{program} needs {connections + Reserve} file descriptors and may open only {limit}. {Advice}"
+            );
         }
     }
 

@@ -3,7 +3,9 @@ using AsyncBench.Common.Timing;
 
 namespace AsyncBench.Common.Hosting;
 
-/// <summary>Turns Ctrl+C and SIGTERM into a token. The runtime delivers both on a new thread, so a starved pool delays neither.</summary>
+/// <summary>
+/// Turns Ctrl+C and SIGTERM into a token. The runtime delivers both on a new thread, so a starved pool delays neither.
+/// </summary>
 public sealed class StopSignal : IDisposable
 {
     // A signal often arrives twice in a row: once from the terminal, and once passed on by `dotnet run` or `timeout`.
@@ -14,8 +16,8 @@ public sealed class StopSignal : IDisposable
     private TimeSpan? _firstSignal;
 
     /// <param name="supervised">
-    /// Whether a parent process decides when to stop, by closing standard input. The system closes it too when the parent
-    /// is killed, so no child outlives it. Ctrl+C, which the terminal sends to both, is then left to the parent.
+    /// Whether a parent process decides when to stop, by closing standard input. The system closes it too when the
+    /// parent is killed, so no child outlives it. Ctrl+C, which the terminal sends to both, is then left to the parent.
     /// </param>
     public StopSignal(bool supervised = false)
     {

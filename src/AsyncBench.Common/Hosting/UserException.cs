@@ -1,6 +1,8 @@
 namespace AsyncBench.Common.Hosting;
 
-/// <summary>A fault that the user can act on. Its message is all that they see: what, which value, and how to fix it.</summary>
+/// <summary>
+/// A fault that the user can act on. Its message is all that they see: what, which value, and how to fix it.
+/// </summary>
 public sealed class UserException(ExitCode exitCode, string message) : Exception(message)
 {
     public ExitCode ExitCode { get; } = exitCode;

@@ -7,8 +7,9 @@ using System.Text.Json.Serialization.Metadata;
 namespace AsyncBench.Common.Probing;
 
 /// <summary>
-/// Sends a line and reads a line of JSON, as the probe and <c>STATS</c> are asked. It blocks on purpose: a blocking socket
-/// needs no pool thread. After a fault it connects afresh, so that a late answer is never taken for the next one.
+/// Sends a line and reads a line of JSON, as the probe and <c>STATS</c> are asked. It blocks on purpose: a blocking
+/// socket needs no pool thread. After a fault it connects afresh, so that a late answer is never taken for the next
+/// one.
 /// </summary>
 public sealed class LineClient(IPEndPoint address, TimeSpan timeout) : IDisposable
 {
@@ -42,14 +43,19 @@ public sealed class LineClient(IPEndPoint address, TimeSpan timeout) : IDisposab
     {
         // A blocking Connect has no timeout, so this one is started without blocking and then waited for.
         var milliseconds = (int)timeout.TotalMilliseconds;
-        _socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp) { Blocking = false, ReceiveTimeout = milliseconds };
+        _socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp)
+        {
+            Blocking = false,
+            ReceiveTimeout = milliseconds,
+        };
         try
         {
             _socket.Connect(address);
         }
         catch (SocketException fault) when (fault.SocketErrorCode is SocketError.WouldBlock or SocketError.InProgress)
         {
-            List<Socket> connected = [_socket], failed = [_socket];
+            List<Socket> connected = [_socket],
+                failed = [_socket];
             Socket.Select(null, connected, failed, timeout);
             var error = (SocketError)(int)_socket.GetSocketOption(SocketOptionLevel.Socket, SocketOptionName.Error)!;
             if (error != SocketError.Success || connected.Count == 0)

@@ -2,7 +2,9 @@ using System.Text.Json.Serialization;
 
 namespace AsyncBench.Common.Probing;
 
-/// <summary>A server's state at one moment. Totals run from the server's start. What a probe cannot read is null.</summary>
+/// <summary>
+/// A server's state at one moment. Totals run from the server's start. What a probe cannot read is null.
+/// </summary>
 public sealed record ProbeReading
 {
     /// <summary>The moment of the reading, on the server's clock.</summary>
@@ -49,15 +51,27 @@ public sealed record ProbeReading
 
 /// <param name="Name">What and where the database is, without credentials.</param>
 /// <param name="Problem">Why the database cannot be used now; null when it can.</param>
-/// <param name="Achieved">The delay as the database itself timed it. A starved server's own timing would blame the database.</param>
+/// <param name="Achieved">
+/// The delay as the database itself timed it. A starved server's own timing would blame the database.
+/// </param>
 public sealed record DatabaseReading(
-    string Name, string? Problem, double? DelayMs, int? PoolSize, TimeTotal Achieved, TimeTotal RoundTrips, TimeTotal PoolWaits);
+    string Name,
+    string? Problem,
+    double? DelayMs,
+    int? PoolSize,
+    TimeTotal Achieved,
+    TimeTotal RoundTrips,
+    TimeTotal PoolWaits
+);
 
 /// <summary>DbServer's answer to <c>STATS</c>.</summary>
 /// <param name="AchievedMs">The mean time from reading a command to answering it.</param>
 public sealed record DatabaseStats(double DelayMs, double? AchievedMs, long Commands);
 
-[JsonSourceGenerationOptions(PropertyNamingPolicy = JsonKnownNamingPolicy.CamelCase, RespectRequiredConstructorParameters = true)]
+[JsonSourceGenerationOptions(
+    PropertyNamingPolicy = JsonKnownNamingPolicy.CamelCase,
+    RespectRequiredConstructorParameters = true
+)]
 [JsonSerializable(typeof(ProbeReading))]
 [JsonSerializable(typeof(DatabaseStats))]
 public sealed partial class ProbeJson : JsonSerializerContext;

@@ -21,7 +21,11 @@ public sealed class WebServerClient : IDisposable
     public static HttpClient CreateHttpClient(Uri url, IPAddress address) =>
         new(new SocketsHttpHandler { UseProxy = false, AllowAutoRedirect = false })
         {
-            BaseAddress = new UriBuilder(url) { Host = url.Scheme == Uri.UriSchemeHttp ? address.ToString() : url.Host, Path = url.AbsolutePath.TrimEnd('/') + "/" }.Uri,
+            BaseAddress = new UriBuilder(url)
+            {
+                Host = url.Scheme == Uri.UriSchemeHttp ? address.ToString() : url.Host,
+                Path = url.AbsolutePath.TrimEnd('/') + "/",
+            }.Uri,
             DefaultRequestHeaders = { Host = url.Authority },
         };
 
@@ -37,7 +41,9 @@ public sealed class WebServerClient : IDisposable
 
     /// <summary>The address of the server's probe, or null if it has none.</summary>
     public IPEndPoint? FindProbe(CancellationToken cancellation) =>
-        Get("probe", cancellation) is (HttpStatusCode.OK, var body) && ushort.TryParse(body, CultureInfo.InvariantCulture, out var port) && port > 0
+        Get("probe", cancellation) is (HttpStatusCode.OK, var body)
+        && ushort.TryParse(body, CultureInfo.InvariantCulture, out var port)
+        && port > 0
             ? new IPEndPoint(_address, port)
             : null;
 

@@ -35,8 +35,10 @@ public static partial class Duration
                 : throw new FormatException($"a duration needs a unit: write {text}ms or {text}s");
         }
 
-        var ticks = WithUnits().Match(text) is { Success: true } match ? SumOfParts(match)
-            : HoursMinutesSeconds().IsMatch(text) && TimeSpan.TryParse(text, CultureInfo.InvariantCulture, out var span) ? span.Ticks
+        var ticks =
+            WithUnits().Match(text) is { Success: true } match ? SumOfParts(match)
+            : HoursMinutesSeconds().IsMatch(text) && TimeSpan.TryParse(text, CultureInfo.InvariantCulture, out var span)
+                ? span.Ticks
             : throw NotADuration();
         return ticks <= Longest.Ticks
             ? TimeSpan.FromTicks((long)Math.Round(ticks))
@@ -44,7 +46,8 @@ public static partial class Duration
     }
 
     /// <summary>As <see cref="Parse"/>, except that a bare number means seconds, as it does to wrk.</summary>
-    public static TimeSpan ParseSeconds(string text) => Parse(BareNumber().IsMatch(text.Trim()) ? text.Trim() + "s" : text);
+    public static TimeSpan ParseSeconds(string text) =>
+        Parse(BareNumber().IsMatch(text.Trim()) ? text.Trim() + "s" : text);
 
     public static TimeSpan AboveZero(TimeSpan duration) =>
         duration > TimeSpan.Zero ? duration : throw new FormatException("write a time above zero, such as 10s");
@@ -66,11 +69,16 @@ public static partial class Duration
     }
 
     private static double SumOfParts(Match match) =>
-        match.Groups["amount"].Captures.Zip(match.Groups["unit"].Captures, (amount, unit) =>
-            double.Parse(amount.Value, CultureInfo.InvariantCulture)
-            * Units.First(known => known.Name.Equals(unit.Value, StringComparison.OrdinalIgnoreCase)).Ticks).Sum();
+        match
+            .Groups["amount"]
+            .Captures.Zip(match.Groups["unit"].Captures, (amount, unit) =>
+                double.Parse(amount.Value, CultureInfo.InvariantCulture)
+                * Units.First(known => known.Name.Equals(unit.Value, StringComparison.OrdinalIgnoreCase)).Ticks
+            )
+            .Sum();
 
-    private static FormatException NotADuration() => new("write a duration such as 500us, 10ms, 1.5s, 1m30s or 00:00:30");
+    private static FormatException NotADuration() =>
+        new("write a duration such as 500us, 10ms, 1.5s, 1m30s or 00:00:30");
 
     [GeneratedRegex(@"^[0-9]+(\.[0-9]+)?\z")]
     private static partial Regex BareNumber();

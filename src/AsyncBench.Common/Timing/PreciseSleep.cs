@@ -34,7 +34,9 @@ internal sealed partial class PreciseSleep : IDisposable
         }
     }
 
-    /// <summary>Sleeps for up to <paramref name="time"/>, which is under a second. The caller checks the clock afterwards.</summary>
+    /// <summary>
+    /// Sleeps for up to <paramref name="time"/>, which is under a second. The caller checks the clock afterwards.
+    /// </summary>
     public void For(TimeSpan time)
     {
         if (_windowsTimer is null)
@@ -71,7 +73,13 @@ internal sealed partial class PreciseSleep : IDisposable
     [LibraryImport("kernel32", SetLastError = true)]
     [return: MarshalAs(UnmanagedType.Bool)]
     private static partial bool SetWaitableTimer(
-        SafeWaitHandle timer, in long dueTime, int period, nint routine, nint argument, [MarshalAs(UnmanagedType.Bool)] bool resume);
+        SafeWaitHandle timer,
+        in long dueTime,
+        int period,
+        nint routine,
+        nint argument,
+        [MarshalAs(UnmanagedType.Bool)] bool resume
+    );
 
     [LibraryImport("kernel32")]
     private static partial uint WaitForSingleObject(SafeWaitHandle handle, int milliseconds);

@@ -12,8 +12,9 @@ public sealed class PreciseTimer : IDisposable
     // A precise sleep cannot be interrupted, so it is short.
     private static readonly TimeSpan LongestSleep = TimeSpan.FromMilliseconds(1);
 
-    // A socket thread on the same core gets a turn after each alarm, or it reads its commands late and in bunches: DbServer's
-    // median at 100 connections is 10.07 ms with this, and 10.35 without. Once alarms run late, the turns are spaced out.
+    // A socket thread on the same core gets a turn after each alarm, or it reads its commands late and in bunches:
+    // DbServer's median at 100 connections is 10.07 ms with this, and 10.35 without. Once alarms run late, the turns
+    // are spaced out.
     private static readonly TimeSpan OnTime = TimeSpan.FromMicroseconds(60);
     private static readonly TimeSpan LongestTurn = TimeSpan.FromMicroseconds(400);
 
@@ -23,7 +24,12 @@ public sealed class PreciseTimer : IDisposable
     private bool _disposed;
 
     public PreciseTimer() =>
-        new Thread(Run) { Name = "Precise timer", IsBackground = true, Priority = ThreadPriority.Highest }.UnsafeStart();
+        new Thread(Run)
+        {
+            Name = "Precise timer",
+            IsBackground = true,
+            Priority = ThreadPriority.Highest,
+        }.UnsafeStart();
 
     public void Dispose()
     {
@@ -74,7 +80,9 @@ public sealed class PreciseTimer : IDisposable
         }
     }
 
-    /// <summary>Gives the alarm that is due, or else the short time left to the next. False once there will be no more.</summary>
+    /// <summary>
+    /// Gives the alarm that is due, or else the short time left to the next. False once there will be no more.
+    /// </summary>
     private bool WaitUntilNear(out Alarm? alarm, out TimeSpan left)
     {
         lock (_gate)

@@ -1,12 +1,16 @@
 namespace AsyncBench.Common.Timing;
 
-/// <summary>Repeats an action on a thread of its own. A <c>Timer</c> would wait for the thread pool, which may be starved.</summary>
+/// <summary>
+/// Repeats an action on a thread of its own. A <c>Timer</c> would wait for the thread pool, which may be starved.
+/// </summary>
 public sealed class Repeater : IDisposable
 {
     private readonly CancellationTokenSource _stop = new();
     private readonly Thread _thread;
 
-    /// <param name="pause">The time from the end of one call to the start of the next. The first starts at once.</param>
+    /// <param name="pause">
+    /// The time from the end of one call to the start of the next. The first starts at once.
+    /// </param>
     public Repeater(string name, TimeSpan pause, Action action)
     {
         _thread = new Thread(() =>
@@ -14,10 +18,12 @@ public sealed class Repeater : IDisposable
             do
             {
                 action();
-            }
-            while (!_stop.Token.WaitHandle.WaitOne(pause));
+            } while (!_stop.Token.WaitHandle.WaitOne(pause));
         })
-        { Name = name, IsBackground = true };
+        {
+            Name = name,
+            IsBackground = true,
+        };
         _thread.Start();
     }
 

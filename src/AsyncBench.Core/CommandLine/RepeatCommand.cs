@@ -5,7 +5,9 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.CommandLine;
 
-/// <summary>The command line that repeats a run, fit to be saved and shared: its secrets are hidden and its arguments quoted.</summary>
+/// <summary>
+/// The command line that repeats a run, fit to be saved and shared: its secrets are hidden and its arguments quoted.
+/// </summary>
 public static partial class RepeatCommand
 {
     public static string Of(string program, ParseResult parsed)
@@ -31,26 +33,34 @@ public static partial class RepeatCommand
         return string.Join(' ', words);
     }
 
-    private static string? HideInValue(string? flag, string value) => flag switch
-    {
-        "--out" => null,
-        "--body" or "--postgres" => Secrets.Hidden,
-        "-H" or "--header" => $"{value.Split(':')[0]}: {Secrets.Hidden}",
-        "--phase" when value.Split(':', 2) is [var endpoint, var rest] => $"{Secrets.HideInUrl(endpoint)}:{rest}",
-        null or "--url" or "--endpoint" or "-k" or "--insecure" => Secrets.HideInUrl(value),
-        _ => value,
-    };
+    private static string? HideInValue(string? flag, string value) =>
+        flag switch
+        {
+            "--out" => null,
+            "--body" or "--postgres" => Secrets.Hidden,
+            "-H" or "--header" => $"{value.Split(':')[0]}: {Secrets.Hidden}",
+            "--phase" when value.Split(':', 2) is [var endpoint, var rest] => $"{Secrets.HideInUrl(endpoint)}:{rest}",
+            null or "--url" or "--endpoint" or "-k" or "--insecure" => Secrets.HideInUrl(value),
+            _ => value,
+        };
 
-    /// <summary>Any argument of the user's own command may be a secret. Only flags, paths and dotnet's own words are kept.</summary>
+    /// <summary>
+    /// Any argument of the user's own command may be a secret. Only flags, paths and dotnet's own words are kept.
+    /// </summary>
     private static string HideInCommand(string word) =>
         word is "run" or "exec" or "Debug" or "Release" or "--" || Path.Exists(word) ? word
-        : FlagName().Match(word) is { Success: true } flag ? flag.Value + (flag.Length < word.Length ? Secrets.Hidden : "")
+        : FlagName().Match(word) is { Success: true } flag
+            ? flag.Value + (flag.Length < word.Length ? Secrets.Hidden : "")
         : Secrets.Hidden;
 
-    /// <summary>Single quotes keep text as it is in both sh and PowerShell. An inner quote is written for the shell of this system.</summary>
-    private static string Quote(string word) => PlainWord().IsMatch(word)
-        ? word
-        : $"'{(OperatingSystem.IsWindows() ? PowerShellQuote().Replace(word, "$0$0") : word.Replace("'", @"'\''", StringComparison.Ordinal))}'";
+    /// <summary>
+    /// Single quotes keep text as it is in both sh and PowerShell. An inner quote is written for the shell of this
+    /// system.
+    /// </summary>
+    private static string Quote(string word) =>
+        PlainWord().IsMatch(word)
+            ? word
+            : $"'{(OperatingSystem.IsWindows() ? PowerShellQuote().Replace(word, "$0$0") : word.Replace("'", @"'\''", StringComparison.Ordinal))}'";
 
     [GeneratedRegex(@"^[A-Za-z0-9_./:=+-]+\z")]
     private static partial Regex PlainWord();

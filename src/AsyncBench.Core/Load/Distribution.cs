@@ -20,7 +20,17 @@ internal struct Moments
     /// <summary>Of the population, as in JMeter.</summary>
     public readonly double DeviationMs => Math.Sqrt(Math.Max(0, (_sumOfSquares / Count) - (MeanMs * MeanMs)));
 
-    public void Add(double ms) => Add(new Moments { Count = 1, MinMs = ms, MaxMs = ms, _sum = ms, _sumOfSquares = ms * ms });
+    public void Add(double ms) =>
+        Add(
+            new Moments
+            {
+                Count = 1,
+                MinMs = ms,
+                MaxMs = ms,
+                _sum = ms,
+                _sumOfSquares = ms * ms,
+            }
+        );
 
     public void Add(in Moments other)
     {
@@ -35,7 +45,9 @@ internal struct Moments
     }
 }
 
-/// <summary>A set of times in constant memory. Percentiles are good to three digits; everything else is exact.</summary>
+/// <summary>
+/// A set of times in constant memory. Percentiles are good to three digits; everything else is exact.
+/// </summary>
 internal sealed class Distribution
 {
     private const long LongestMicroseconds = 48 * TimeSpan.MicrosecondsPerHour;
@@ -64,18 +76,30 @@ internal sealed class Distribution
         _moments = default;
     }
 
-    public Latency Summarize() => _moments.Count == 0
-        ? new Latency(null, null, null, null, null, null)
-        : new Latency(Round(_moments.MinMs), Round(_moments.MeanMs), Percentile(50), Percentile(90), Percentile(99), Round(_moments.MaxMs));
+    public Latency Summarize() =>
+        _moments.Count == 0
+            ? new Latency(null, null, null, null, null, null)
+            : new Latency(
+                Round(_moments.MinMs),
+                Round(_moments.MeanMs),
+                Percentile(50),
+                Percentile(90),
+                Percentile(99),
+                Round(_moments.MaxMs)
+            );
 
     public LatencyHistogram ToHistogram()
     {
         // The iterator reuses one object, so each step is copied before the next.
-        var steps = _microseconds.RecordedValues().Select(step => (Ms: ToMs(step.ValueIteratedTo), Count: step.CountAddedInThisIterationStep)).ToList();
+        var steps = _microseconds
+            .RecordedValues()
+            .Select(step => (Ms: ToMs(step.ValueIteratedTo), Count: step.CountAddedInThisIterationStep))
+            .ToList();
         return new LatencyHistogram([.. steps.Select(step => step.Ms)], [.. steps.Select(step => step.Count)]);
     }
 
-    // The nearest rank: the smallest time that this share of the times do not exceed. The library alone would round the rank.
+    // The nearest rank: the smallest time that this share of the times do not exceed. The library alone would round the
+    // rank.
     private double Percentile(int percent) =>
         ToMs(_microseconds.GetValueAtPercentile(100.0 * (((_moments.Count * percent) + 99) / 100) / _moments.Count));
 

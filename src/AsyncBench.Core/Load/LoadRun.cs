@@ -7,7 +7,9 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.Load;
 
-/// <summary>The workers of one phase and their outcomes. It starts on creation; one thread then sweeps, cuts and stops it.</summary>
+/// <summary>
+/// The workers of one phase and their outcomes. It starts on creation; one thread then sweeps, cuts and stops it.
+/// </summary>
 internal sealed class LoadRun : IDisposable
 {
     /// <summary>The memory for all workers' read buffers together, when replies are large.</summary>
@@ -56,7 +58,8 @@ internal sealed class LoadRun : IDisposable
     /// <summary>The moment from which no request is due.</summary>
     public TimeSpan End { get; }
 
-    public TimeSpan? StoppedAt => Volatile.Read(ref _stoppedAtTicks) is > 0 and var ticks ? TimeSpan.FromTicks(ticks) : null;
+    public TimeSpan? StoppedAt =>
+        Volatile.Read(ref _stoppedAtTicks) is > 0 and var ticks ? TimeSpan.FromTicks(ticks) : null;
 
     public int Workers => _workers.Count;
 
@@ -65,8 +68,11 @@ internal sealed class LoadRun : IDisposable
 
     public int InFlight => _workers.Count(worker => worker.Worker.IsBusy);
 
-    /// <summary>Whether the load is past its peak: the time or the count is used up, or some worker has run its loops.</summary>
-    public bool IsWindingDown(TimeSpan now) => now >= End || Pacer.IsSpent || (_hasLoops && _running.CurrentCount < _workers.Count);
+    /// <summary>
+    /// Whether the load is past its peak: the time or the count is used up, or some worker has run its loops.
+    /// </summary>
+    public bool IsWindingDown(TimeSpan now) =>
+        now >= End || Pacer.IsSpent || (_hasLoops && _running.CurrentCount < _workers.Count);
 
     /// <summary>Set once every worker is done.</summary>
     public WaitHandle Finished => _running.WaitHandle;
@@ -120,14 +126,15 @@ internal sealed class LoadRun : IDisposable
         do
         {
             AbortOlderThan(TimeSpan.MaxValue, Failures.Unfinished);
-        }
-        while (!_running.Wait(TimeSpan.FromMilliseconds(50)));
+        } while (!_running.Wait(TimeSpan.FromMilliseconds(50)));
 
         // Throws if a worker died of a bug, rather than let its requests vanish.
         Task.WaitAll(_workers.Select(worker => worker.Task));
     }
 
-    /// <summary>Closes the connections. They stay open until then, so that no close disturbs the requests still in flight.</summary>
+    /// <summary>
+    /// Closes the connections. They stay open until then, so that no close disturbs the requests still in flight.
+    /// </summary>
     public void Dispose()
     {
         Timer.Dispose();

@@ -20,6 +20,8 @@ internal struct Outcome
     /// <summary>Whether a whole reply came, with any status.</summary>
     public bool Replied;
 
-    /// <summary>Whether the server closed the connection as the request went out, so that it was sent again on a new one.</summary>
+    /// <summary>
+    /// Whether the server closed the connection as the request went out, so that it was sent again on a new one.
+    /// </summary>
     public bool Resent;
 }

@@ -4,7 +4,8 @@ namespace AsyncBench.Core.Load;
 
 /// <summary>
 /// Requests that fall due on a schedule of their own. Each free worker takes the next one and waits for its time, and a
-/// worker is added whenever none is left waiting. A backlog takes no memory: it is the part of the schedule not yet taken.
+/// worker is added whenever none is left waiting. A backlog takes no memory: it is the part of the schedule not yet
+/// taken.
 /// </summary>
 /// <param name="seed">Phases with the same seed get the same random arrivals, so that they compare fairly.</param>
 internal sealed class RatePacer(Phase phase, TimeSpan start, TimeSpan end, int seed) : IPacer
@@ -32,7 +33,11 @@ internal sealed class RatePacer(Phase phase, TimeSpan start, TimeSpan end, int s
 
     // The position counts mean gaps rather than seconds, so that even arrivals gather no rounding error.
     private TimeSpan? Upcoming =>
-        start + TimeSpan.FromSeconds(_position / phase.Rate.GetValueOrDefault()) is var due && due < end && _taken != phase.Requests ? due : null;
+        start + TimeSpan.FromSeconds(_position / phase.Rate.GetValueOrDefault()) is var due
+        && due < end
+        && _taken != phase.Requests
+            ? due
+            : null;
 
     public TimeSpan? Next(int worker, long done, TimeSpan ready)
     {

@@ -87,17 +87,20 @@ internal struct Counts
     public TimeSpan LastSuccess;
     public TimeSpan LastOutcome;
 
-    public void Add(in Outcome outcome, TimeSpan phaseEnd) => Add(new Counts
-    {
-        Sent = outcome.BytesSent > 0 ? 1 : 0,
-        Replied = outcome.Replied ? 1 : 0,
-        Resent = outcome.Resent ? 1 : 0,
-        BytesSent = outcome.BytesSent,
-        BytesReceived = outcome.BytesReceived,
-        SucceededInTime = outcome.Failure is null && outcome.Ended <= phaseEnd ? 1 : 0,
-        LastSuccess = outcome.Failure is null ? outcome.Ended : default,
-        LastOutcome = outcome.Ended,
-    });
+    public void Add(in Outcome outcome, TimeSpan phaseEnd) =>
+        Add(
+            new Counts
+            {
+                Sent = outcome.BytesSent > 0 ? 1 : 0,
+                Replied = outcome.Replied ? 1 : 0,
+                Resent = outcome.Resent ? 1 : 0,
+                BytesSent = outcome.BytesSent,
+                BytesReceived = outcome.BytesReceived,
+                SucceededInTime = outcome.Failure is null && outcome.Ended <= phaseEnd ? 1 : 0,
+                LastSuccess = outcome.Failure is null ? outcome.Ended : default,
+                LastOutcome = outcome.Ended,
+            }
+        );
 
     public void Add(in Counts other)
     {

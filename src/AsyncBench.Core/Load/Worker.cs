@@ -3,13 +3,20 @@ using AsyncBench.Core.Load.Http;
 
 namespace AsyncBench.Core.Load;
 
-/// <summary>The measured loop: one connection, one request at a time. It sends, times and counts, and allocates nothing to do so.</summary>
+/// <summary>
+/// The measured loop: one connection, one request at a time. It sends, times and counts, and allocates nothing to do
+/// so.
+/// </summary>
 internal sealed class Worker(LoadRun run, int index) : IDisposable
 {
-    /// <summary>A worker that never has to wait would keep its thread, and with it the other workers' replies.</summary>
+    /// <summary>
+    /// A worker that never has to wait would keep its thread, and with it the other workers' replies.
+    /// </summary>
     private const int MostReadsWithoutWaiting = 64;
 
-    /// <summary>The rest after a connection failed, so that a dead server does not turn the loop into a flood of connects.</summary>
+    /// <summary>
+    /// The rest after a connection failed, so that a dead server does not turn the loop into a flood of connects.
+    /// </summary>
     private static readonly TimeSpan Backoff = TimeSpan.FromMilliseconds(100);
 
     private readonly Alarm _alarm = new(run.Timer);
@@ -68,7 +75,11 @@ internal sealed class Worker(LoadRun run, int index) : IDisposable
                 {
                     // The server may also close it just as the request goes out. A safe request then goes again.
                     Disconnect();
-                    var resend = isReused && outcome.BytesReceived == 0 && run.Request.IsSafe && Volatile.Read(ref _abortedAs) is null;
+                    var resend =
+                        isReused
+                        && outcome.BytesReceived == 0
+                        && run.Request.IsSafe
+                        && Volatile.Read(ref _abortedAs) is null;
                     outcome.Resent |= resend;
                     outcome.Failure = resend ? null : cause;
                 }
@@ -145,7 +156,8 @@ internal sealed class Worker(LoadRun run, int index) : IDisposable
     private void Take(int received, ref Outcome outcome)
     {
         outcome.BytesReceived += received;
-        outcome.Replied = received > 0 ? _reply.Read(_buffer.AsSpan(0, received))
+        outcome.Replied =
+            received > 0 ? _reply.Read(_buffer.AsSpan(0, received))
             : _reply.EndsAtClose && Volatile.Read(ref _abortedAs) is null ? true
             : throw new EndOfStreamException();
         outcome.Failure = outcome.Replied ? Failures.OfStatus(_reply.Status) : null;
@@ -168,7 +180,8 @@ internal sealed class Worker(LoadRun run, int index) : IDisposable
 
         var now = Clock.Now;
         outcome.Ended = outcome.Replied || run.StoppedAt is not { } stopped || stopped < outcome.Since ? now : stopped;
-        outcome.Failure = outcome.Ended - outcome.Since > run.Timeout ? Failures.TimedOut
+        outcome.Failure =
+            outcome.Ended - outcome.Since > run.Timeout ? Failures.TimedOut
             : outcome.Replied ? outcome.Failure
             : abortedAs ?? outcome.Failure;
         run.Record(outcome);

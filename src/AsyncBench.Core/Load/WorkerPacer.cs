@@ -16,9 +16,10 @@ internal sealed class WorkerPacer(Phase phase, TimeSpan start, TimeSpan end) : I
 
     public TimeSpan? Next(int worker, long done, TimeSpan ready)
     {
-        var due = done == 0
-            ? start + TimeSpan.FromSeconds(worker / (phase.SpawnRate ?? double.PositiveInfinity))
-            : ready + (phase.Think?.Draw() ?? TimeSpan.Zero);
+        var due =
+            done == 0
+                ? start + TimeSpan.FromSeconds(worker / (phase.SpawnRate ?? double.PositiveInfinity))
+                : ready + (phase.Think?.Draw() ?? TimeSpan.Zero);
         return due >= end || done >= phase.Loops || IsSpent ? null : due;
     }
 

@@ -11,31 +11,48 @@ public sealed class Lines(RunPlan plan)
     private readonly bool _hasPhasesAtOnce = plan.Scenario.Phases.Any(phase => phase.WithPrevious);
 
     /// <summary>The event's text, or null if it has none.</summary>
-    public string? For(RunEvent happened) => happened switch
-    {
-        RunEvent.Notice notice => Join(notice.Message.Split('\n').SelectMany(line => line.StartsWith(' ') ? [PlainText.Safe(line)] : PlainText.Wrap(line))),
-        RunEvent.PhaseStarted started => Environment.NewLine + Join(PlainText.Wrap(Heading(started), "== ", "   ")),
-        RunEvent.IdleStarted idle => $"{Environment.NewLine}== idle for {Duration.Format(idle.Length)}",
-        RunEvent.IntervalEnded ended => Line(ended.Sample) + (_hasPhasesAtOnce ? PlainText.Safe($" [{ended.Phase.Name}]") : ""),
-        _ => null,
-    };
+    public string? For(RunEvent happened) =>
+        happened switch
+        {
+            RunEvent.Notice notice => Join(
+                notice
+                    .Message.Split('\n')
+                    .SelectMany(line => line.StartsWith(' ') ? [PlainText.Safe(line)] : PlainText.Wrap(line))
+            ),
+            RunEvent.PhaseStarted started => Environment.NewLine + Join(PlainText.Wrap(Heading(started), "== ", "   ")),
+            RunEvent.IdleStarted idle => $"{Environment.NewLine}== idle for {Duration.Format(idle.Length)}",
+            RunEvent.IntervalEnded ended => Line(ended.Sample)
+                + (_hasPhasesAtOnce ? PlainText.Safe($" [{ended.Phase.Name}]") : ""),
+            _ => null,
+        };
 
-    public static string Line(Sample sample) => string.Join(", ", new[]
-    {
-        $"{Plain(sample.Threads)} threads",
-        sample.RequestsPerSecond is { } rate ? $"{Plain(rate)} req/sec" : null,
-        sample.P50Ms is null ? null : $"p50 {Text.Ms(sample.P50Ms)}, p99 {Text.Ms(sample.P99Ms)}",
-        $"queue {Plain(sample.QueueLength)}",
-        sample.RequestsPerSecond is null ? $"CPU {Text.Number(sample.CpuCores)} cores" : $"errors {sample.Errors}",
-    }.OfType<string>());
+    public static string Line(Sample sample) =>
+        string.Join(
+            ", ",
+            new[]
+            {
+                $"{Plain(sample.Threads)} threads",
+                sample.RequestsPerSecond is { } rate ? $"{Plain(rate)} req/sec" : null,
+                sample.P50Ms is null ? null : $"p50 {Text.Ms(sample.P50Ms)}, p99 {Text.Ms(sample.P99Ms)}",
+                $"queue {Plain(sample.QueueLength)}",
+                sample.RequestsPerSecond is null
+                    ? $"CPU {Text.Number(sample.CpuCores)} cores"
+                    : $"errors {sample.Errors}",
+            }.OfType<string>()
+        );
 
     private string Heading(RunEvent.PhaseStarted started) =>
         started.Phase.Name
         + (plan.Repeats > 1 ? $" (repeat {started.Repeat} of {plan.Repeats})" : "")
         + (started.Ideal is { } ideal ? $": ideal {Text.Number(ideal)} req/sec" : "")
-        + (started.Server is { DelayMs: { } delay } server ? $", {(server.Database is null ? "" : "database ")}delay {Text.Ms(delay)}" : "");
+        + (
+            started.Server is { DelayMs: { } delay } server
+                ? $", {(server.Database is null ? "" : "database ")}delay {Text.Ms(delay)}"
+                : ""
+        );
 
-    private static string Plain(double? value) => value?.ToString(value < 10 ? "0.#" : "0", CultureInfo.InvariantCulture) ?? Text.Unknown;
+    private static string Plain(double? value) =>
+        value?.ToString(value < 10 ? "0.#" : "0", CultureInfo.InvariantCulture) ?? Text.Unknown;
 
     private static string Join(IEnumerable<string> lines) => string.Join(Environment.NewLine, lines);
 }

@@ -7,11 +7,16 @@ public static class PlainText
 {
     public const int Width = 80;
 
-    public static string Render(IEnumerable<Section> sections) => string.Concat(
-        sections.SelectMany(section => (string[])["", Safe(section.Title), .. section.Blocks.SelectMany(Render)]).Select(line => line + Environment.NewLine));
+    public static string Render(IEnumerable<Section> sections) =>
+        string.Concat(
+            sections
+                .SelectMany(section => (string[])["", Safe(section.Title), .. section.Blocks.SelectMany(Render)])
+                .Select(line => line + Environment.NewLine)
+        );
 
     /// <summary>Text without control characters, which a terminal would obey.</summary>
-    public static string Safe(string text) => string.Concat(text.Select(character => char.IsControl(character) ? ' ' : character));
+    public static string Safe(string text) =>
+        string.Concat(text.Select(character => char.IsControl(character) ? ' ' : character));
 
     public static IEnumerable<string> Wrap(string text, string firstIndent = "", string indent = "")
     {
@@ -31,14 +36,15 @@ public static class PlainText
         yield return line.ToString();
     }
 
-    private static IEnumerable<string> Render(Block block) => block switch
-    {
-        Paragraph paragraph => Wrap(paragraph.Text, "  ", "  "),
-        Bullets bullets => bullets.Items.SelectMany(item => Wrap(item, "  - ", "    ")),
-        Code code => code.Lines.Select(line => $"    {Safe(line)}"),
-        Table table => Render(table),
-        _ => throw new ArgumentOutOfRangeException(nameof(block)),
-    };
+    private static IEnumerable<string> Render(Block block) =>
+        block switch
+        {
+            Paragraph paragraph => Wrap(paragraph.Text, "  ", "  "),
+            Bullets bullets => bullets.Items.SelectMany(item => Wrap(item, "  - ", "    ")),
+            Code code => code.Lines.Select(line => $"    {Safe(line)}"),
+            Table table => Render(table),
+            _ => throw new ArgumentOutOfRangeException(nameof(block)),
+        };
 
     private static IEnumerable<string> Render(Table table)
     {

@@ -1,9 +1,13 @@
 namespace AsyncBench.Core.Output;
 
-/// <summary>A part of a summary, in no particular format. Every string in it is plain text, for each renderer to escape.</summary>
+/// <summary>
+/// A part of a summary, in no particular format. Every string in it is plain text, for each renderer to escape.
+/// </summary>
 public sealed record Section(string Title, IReadOnlyList<Block> Blocks)
 {
-    /// <summary>Whether it says what the run shows. A terminal ends with such sections, and a page starts with them.</summary>
+    /// <summary>
+    /// Whether it says what the run shows. A terminal ends with such sections, and a page starts with them.
+    /// </summary>
     public bool IsFinding { get; private init; }
 
     public static IEnumerable<Section> Finding(string title, params IEnumerable<Block?> blocks) =>
@@ -11,7 +15,8 @@ public sealed record Section(string Title, IReadOnlyList<Block> Blocks)
 
     /// <summary>The section, or none if it has nothing to say.</summary>
     public static IEnumerable<Section> Of(string title, params IEnumerable<Block?> blocks) =>
-        blocks.OfType<Block>().Where(block => block is not (Table { Rows: [] } or Bullets { Items: [] })).ToList() is { Count: > 0 } kept
+        blocks.OfType<Block>().Where(block => block is not (Table { Rows: [] } or Bullets { Items: [] })).ToList()
+            is { Count: > 0 } kept
             ? [new Section(title, kept)]
             : [];
 }
@@ -29,5 +34,8 @@ public sealed record Code(IReadOnlyList<string> Lines) : Block;
 public sealed record Table(IReadOnlyList<string> Headers, IReadOnlyList<IReadOnlyList<string>> Rows) : Block
 {
     public static Table Of<T>(IEnumerable<T> rows, params (string Header, Func<T, string> Cell)[] columns) =>
-        new([.. columns.Select(column => column.Header)], [.. rows.Select(row => Array.ConvertAll(columns, column => column.Cell(row)))]);
+        new(
+            [.. columns.Select(column => column.Header)],
+            [.. rows.Select(row => Array.ConvertAll(columns, column => column.Cell(row)))]
+        );
 }

@@ -11,20 +11,30 @@ public sealed record CpuQuota(double Cores, long Periods, long Throttled)
     public const double Spent = 0.25;
 
     /// <summary>Null where the process has no quota, or it cannot be read.</summary>
-    public static CpuQuota? Read(int processId) => Groups(processId).Select(ReadGroup).OfType<CpuQuota>().MinBy(quota => quota.Cores);
+    public static CpuQuota? Read(int processId) =>
+        Groups(processId).Select(ReadGroup).OfType<CpuQuota>().MinBy(quota => quota.Cores);
 
     public static double? ThrottledShare(CpuQuota? from, CpuQuota? to) =>
-        to?.Periods - from?.Periods is > 0 and var periods ? (double?)(to?.Throttled - from?.Throttled) / periods : null;
+        to?.Periods - from?.Periods is > 0 and var periods
+            ? (double?)(to?.Throttled - from?.Throttled) / periods
+            : null;
 
-    /// <summary>The process's group and those above it, whose limits hold too. A container sees its own group as the root.</summary>
+    /// <summary>
+    /// The process's group and those above it, whose limits hold too. A container sees its own group as the root.
+    /// </summary>
     private static IEnumerable<string> Groups(int processId)
     {
         // Each line is ID:CONTROLLERS:PATH. Version 2 of control groups names no controllers.
         foreach (var fields in KernelFile.Lines($"/proc/{processId}/cgroup").Select(line => line.Split(':', 3)))
         {
-            if (fields is [_, var controllers, var path] && (controllers == "" || controllers.Split(',').Contains("cpu")))
+            if (
+                fields is [_, var controllers, var path]
+                && (controllers == "" || controllers.Split(',').Contains("cpu"))
+            )
             {
-                var steps = path.Split('/', StringSplitOptions.RemoveEmptyEntries).Where(step => step != "..").ToArray();
+                var steps = path.Split('/', StringSplitOptions.RemoveEmptyEntries)
+                    .Where(step => step != "..")
+                    .ToArray();
                 for (var depth = steps.Length; depth >= 0; depth--)
                 {
                     yield return $"/proc/{processId}/root/sys/fs/cgroup/{controllers}/{string.Join('/', steps[..depth])}";
@@ -35,7 +45,11 @@ public sealed record CpuQuota(double Cores, long Periods, long Throttled)
 
     private static CpuQuota? ReadGroup(string group)
     {
-        var limit = Words("cpu.max").Concat(Words("cpu.cfs_quota_us")).Concat(Words("cpu.cfs_period_us")).Select(Number).ToList();
+        var limit = Words("cpu.max")
+            .Concat(Words("cpu.cfs_quota_us"))
+            .Concat(Words("cpu.cfs_period_us"))
+            .Select(Number)
+            .ToList();
         if (limit is not [> 0 and var quota, > 0 and var period])
         {
             return null;
@@ -44,10 +58,12 @@ public sealed record CpuQuota(double Cores, long Periods, long Throttled)
         var statistics = Words("cpu.stat").ToList();
         return new CpuQuota((double)quota / period, After("nr_periods"), After("nr_throttled"));
 
-        IEnumerable<string> Words(string file) => KernelFile.Lines($"{group}/{file}").SelectMany(line => line.Split(' '));
+        IEnumerable<string> Words(string file) =>
+            KernelFile.Lines($"{group}/{file}").SelectMany(line => line.Split(' '));
 
         long After(string key) => Number(statistics.SkipWhile(word => word != key).ElementAtOrDefault(1));
     }
 
-    private static long Number(string? word) => long.TryParse(word, CultureInfo.InvariantCulture, out var number) ? number : 0;
+    private static long Number(string? word) =>
+        long.TryParse(word, CultureInfo.InvariantCulture, out var number) ? number : 0;
 }

@@ -2,7 +2,9 @@ namespace AsyncBench.Core.Probes;
 
 public static class KernelFile
 {
-    /// <summary>The lines of a file under /proc or /sys; none where the system lacks it or keeps it from this user.</summary>
+    /// <summary>
+    /// The lines of a file under /proc or /sys; none where the system lacks it or keeps it from this user.
+    /// </summary>
     public static string[] Lines(string path)
     {
         try

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace AsyncBench.Core.Probes;
 
-/// <summary>The running totals of this machine's CPU time, in the system's own unit. They can be read on Linux and Windows.</summary>
+/// <summary>
+/// The running totals of this machine's CPU time, in the system's own unit. They can be read on Linux and Windows.
+/// </summary>
 public readonly partial record struct MachineCpu(long Idle, long Total)
 {
     public static MachineCpu? Read()
@@ -11,11 +13,15 @@ public readonly partial record struct MachineCpu(long Idle, long Total)
         if (OperatingSystem.IsWindows())
         {
             // The kernel's time includes the idle time.
-            return GetSystemTimes(out var idle, out var kernel, out var user) ? new MachineCpu(idle, kernel + user) : null;
+            return GetSystemTimes(out var idle, out var kernel, out var user)
+                ? new MachineCpu(idle, kernel + user)
+                : null;
         }
 
         // cpu user nice system idle iowait irq softirq steal
-        return KernelFile.Lines("/proc/stat").FirstOrDefault()?.Split(' ', StringSplitOptions.RemoveEmptyEntries) is ["cpu", .. { Length: >= 8 } fields]
+        return
+            KernelFile.Lines("/proc/stat").FirstOrDefault()?.Split(' ', StringSplitOptions.RemoveEmptyEntries)
+                is ["cpu", .. { Length: >= 8 } fields]
             && Array.ConvertAll(fields[..8], field => long.Parse(field, CultureInfo.InvariantCulture)) is var ticks
             ? new MachineCpu(ticks[3] + ticks[4], ticks.Sum())
             : null;

@@ -30,7 +30,10 @@ public sealed record Diagnosis
 
     public IReadOnlyList<Blocker> Blockers { get; init; } = [];
 
-    /// <summary>The verdict without the blockers that <c>--allow</c> exempts, which is the one that gates judge. Null if none was exempt.</summary>
+    /// <summary>
+    /// The verdict without the blockers that <c>--allow</c> exempts, which is the one that gates judge. Null if none
+    /// was exempt.
+    /// </summary>
     public Verdict? VerdictWithoutAllowed { get; init; }
 
     public WatchedProcess? Process { get; init; }

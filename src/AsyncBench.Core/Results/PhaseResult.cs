@@ -76,7 +76,9 @@ public sealed record PhaseResult
     [JsonIgnore]
     public double? ShareOfIdeal => RequestsPerSecond / IdealRequestsPerSecond;
 
-    /// <summary>Whether errors left nothing to measure. A server that is too slow to answer in time is a measurement.</summary>
+    /// <summary>
+    /// Whether errors left nothing to measure. A server that is too slow to answer in time is a measurement.
+    /// </summary>
     [JsonIgnore]
     public bool MeasuredNothing => Succeeded == 0 && Due - OutOfTime > OutOfTime;
 }
@@ -87,7 +89,15 @@ public sealed record Latency(double? Min, double? Mean, double? P50, double? P90
 public sealed record LatencyHistogram(IReadOnlyList<double> Ms, IReadOnlyList<long> Counts);
 
 /// <summary>Totals over every request, failed ones too, as JMeter takes them.</summary>
-public sealed record Traffic(double Seconds, double? MinMs, double? MeanMs, double? MaxMs, double? DeviationMs, long BytesSent, long BytesReceived);
+public sealed record Traffic(
+    double Seconds,
+    double? MinMs,
+    double? MeanMs,
+    double? MaxMs,
+    double? DeviationMs,
+    long BytesSent,
+    long BytesReceived
+);
 
 /// <summary>The parts of the mean latency of the successful requests.</summary>
 public sealed record TimeSplit(double BeforeHandler, double ConnectionWait, double Delay, double RestOfHandler)

@@ -11,10 +11,15 @@ public static class Ramp
     /// <summary>The machine's CPU use from which it counts as full.</summary>
     public const double FullCpu = 0.9;
 
-    /// <summary>The share of the ideal below which a phase has relapsed. It is well below <see cref="Reached"/>, or noise would count.</summary>
+    /// <summary>
+    /// The share of the ideal below which a phase has relapsed. It is well below <see cref="Reached"/>, or noise would
+    /// count.
+    /// </summary>
     private const double Relapsed = 0.5;
 
-    /// <summary>A relapse is judged over at least this many expected requests, since random arrivals come in lulls too.</summary>
+    /// <summary>
+    /// A relapse is judged over at least this many expected requests, since random arrivals come in lulls too.
+    /// </summary>
     private const double FewestForRelapse = 50;
 
     /// <summary>Samples are cut by a clock that wakes a little early or late.</summary>
@@ -29,21 +34,37 @@ public static class Ramp
         return phase.Rate ?? (delay + think is > 0 and { } cycle ? caps.Append(phase.MaxWorkers / cycle).Min() : null);
     }
 
-    /// <summary>The shortest time over which throughput is judged: workers that start together also finish together.</summary>
+    /// <summary>
+    /// The shortest time over which throughput is judged: workers that start together also finish together.
+    /// </summary>
     public static double Window(double? delayMs) => Math.Max(1, 2 * (delayMs ?? 0) / 1000);
 
-    /// <summary>A backlog that pours out later than one delay after the phase's duration is no sign of speed, and does not count.</summary>
-    public static double? SecondsToIdeal(IReadOnlyList<Sample> samples, double ideal, double? delayMs, TimeSpan? duration = null) =>
+    /// <summary>
+    /// A backlog that pours out later than one delay after the phase's duration is no sign of speed, and does not
+    /// count.
+    /// </summary>
+    public static double? SecondsToIdeal(
+        IReadOnlyList<Sample> samples,
+        double ideal,
+        double? delayMs,
+        TimeSpan? duration = null
+    ) =>
         Throughput(samples, Window(delayMs))
-            .TakeWhile(window => !(window.End.Seconds > duration?.TotalSeconds + ((delayMs ?? 0) / 1000) + (2 * Jitter)))
-            .FirstOrDefault(window => window.Rate >= Reached * ideal).End?.Seconds;
+            .TakeWhile(window =>
+                !(window.End.Seconds > duration?.TotalSeconds + ((delayMs ?? 0) / 1000) + (2 * Jitter))
+            )
+            .FirstOrDefault(window => window.Rate >= Reached * ideal)
+            .End?.Seconds;
 
     /// <summary>The moments at which throughput, having reached the ideal, fell to under half of it.</summary>
     public static List<double> Relapses(IReadOnlyList<Sample> samples, double ideal, double? delayMs)
     {
         List<double> relapses = [];
         var level = false;
-        foreach (var (end, rate) in Throughput(samples, Math.Max(2 * Window(delayMs), FewestForRelapse / ideal)).Where(window => !window.End.Draining))
+        foreach (
+            var (end, rate) in Throughput(samples, Math.Max(2 * Window(delayMs), FewestForRelapse / ideal))
+                .Where(window => !window.End.Draining)
+        )
         {
             if (level && rate < Relapsed * ideal)
             {
@@ -56,13 +77,21 @@ public static class Ramp
         return relapses;
     }
 
-    /// <summary>The time in which work waited, every thread was taken and throughput fell short, although the CPU had room.</summary>
-    public static double StarvedSeconds(IReadOnlyList<Sample> samples, double ideal, int minThreads) => samples
-        .Where(sample => sample.QueueLength > 0 && sample.BusyThreads >= minThreads && sample.RequestsPerSecond < Reached * ideal)
-        .Where(sample => !(sample.MachineCpu >= FullCpu) && !(sample.CpuCores >= 0.5 * sample.BusyThreads))
-        .Sum(sample => sample.LengthSeconds);
+    /// <summary>
+    /// The time in which work waited, every thread was taken and throughput fell short, although the CPU had room.
+    /// </summary>
+    public static double StarvedSeconds(IReadOnlyList<Sample> samples, double ideal, int minThreads) =>
+        samples
+            .Where(sample =>
+                sample.QueueLength > 0 && sample.BusyThreads >= minThreads && sample.RequestsPerSecond < Reached * ideal
+            )
+            .Where(sample => !(sample.MachineCpu >= FullCpu) && !(sample.CpuCores >= 0.5 * sample.BusyThreads))
+            .Sum(sample => sample.LengthSeconds);
 
-    /// <summary>The throughput over the window that ends with each sample, from the first sample that has a whole window behind it.</summary>
+    /// <summary>
+    /// The throughput over the window that ends with each sample, from the first sample that has a whole window behind
+    /// it.
+    /// </summary>
     public static IEnumerable<(Sample End, double Rate)> Throughput(IReadOnlyList<Sample> samples, double window)
     {
         var (first, seconds, succeeded) = (0, 0.0, 0L);

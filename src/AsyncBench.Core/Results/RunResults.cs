@@ -17,7 +17,9 @@ public enum Launcher
     Size,
 }
 
-/// <summary>Everything that a run measured: the content of results.json. A value that was not measured is null.</summary>
+/// <summary>
+/// Everything that a run measured: the content of results.json. A value that was not measured is null.
+/// </summary>
 public sealed record RunResults
 {
     public const int CurrentFormat = 1;
@@ -56,7 +58,8 @@ public sealed record RunResults
     public ExitCode ExitCode =>
         Interrupted ? ExitCode.Interrupted
         : Gates.Any(gate => !gate.Passed) ? ExitCode.GateFailed
-        : !Complete || Phases.Any(phase => phase.MeasuredNothing) || Sizing?.Measured is { Passed: null } ? ExitCode.CouldNotMeasure
+        : !Complete || Phases.Any(phase => phase.MeasuredNothing) || Sizing?.Measured is { Passed: null }
+            ? ExitCode.CouldNotMeasure
         : ExitCode.Success;
 
     /// <summary>Each phase of the scenario with its repeats. A phase that never began has none.</summary>
@@ -68,13 +71,22 @@ public sealed record RunResults
 }
 
 /// <summary>The machine that the client ran on.</summary>
-public sealed record RunEnvironment(string Version, string Runtime, string Os, string Architecture, int Cores, bool DebuggerAttached)
+public sealed record RunEnvironment(
+    string Version,
+    string Runtime,
+    string Os,
+    string Architecture,
+    int Cores,
+    bool DebuggerAttached
+)
 {
-    public static RunEnvironment Current => new(
-        Assembly.GetExecutingAssembly().GetName().Version!.ToString(3),
-        RuntimeInformation.FrameworkDescription,
-        RuntimeInformation.OSDescription,
-        $"{RuntimeInformation.ProcessArchitecture}",
-        System.Environment.ProcessorCount,
-        Debugger.IsAttached);
+    public static RunEnvironment Current =>
+        new(
+            Assembly.GetExecutingAssembly().GetName().Version!.ToString(3),
+            RuntimeInformation.FrameworkDescription,
+            RuntimeInformation.OSDescription,
+            $"{RuntimeInformation.ProcessArchitecture}",
+            System.Environment.ProcessorCount,
+            Debugger.IsAttached
+        );
 }

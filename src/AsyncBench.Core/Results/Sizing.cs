@@ -24,14 +24,32 @@ public sealed record Sizing
     public SizingMeasurement? Measured { get; init; }
 }
 
-/// <param name="Passed">Whether the recommended minimum kept every wait within the allowance; null if that could not be measured.</param>
+/// <param name="Passed">
+/// Whether the recommended minimum kept every wait within the allowance; null if that could not be measured.
+/// </param>
 /// <param name="AllowedWaitMs">The longest that a request may wait for a thread.</param>
 /// <param name="Rejected">The lower minimums that were tried first, and failed.</param>
 public sealed record SizingMeasurement(
-    bool? Passed, double AllowedWaitMs, SizingRun? AsItIs, SizingRun? Recommended, SizingRun? Async, IReadOnlyList<SizingRun> Rejected);
+    bool? Passed,
+    double AllowedWaitMs,
+    SizingRun? AsItIs,
+    SizingRun? Recommended,
+    SizingRun? Async,
+    IReadOnlyList<SizingRun> Rejected
+);
 
 /// <param name="Phase">The name of its phase in the results.</param>
-/// <param name="CatchUpSeconds">When requests stopped waiting for longer than allowed: 0 if none ever did, and null if they never stopped.</param>
+/// <param name="CatchUpSeconds">
+/// When requests stopped waiting for longer than allowed: 0 if none ever did, and null if they never stopped.
+/// </param>
 /// <param name="WorstLatencyMs">The longest request, with its own blocking time.</param>
 /// <param name="WorstWaitMs">That, less the blocking time. A lower bound if requests were unfinished.</param>
-public sealed record SizingRun(string Phase, int? MinThreads, double? CatchUpSeconds, double? WorstLatencyMs, double? WorstWaitMs, int Relapses, long Errors);
+public sealed record SizingRun(
+    string Phase,
+    int? MinThreads,
+    double? CatchUpSeconds,
+    double? WorstLatencyMs,
+    double? WorstWaitMs,
+    int Relapses,
+    long Errors
+);

@@ -18,7 +18,9 @@ internal static class Doubts
     {
         if (record.ReachedCap)
         {
-            yield return $"All {Text.Count(result.Workers)} connections were in use, so requests waited in the client. Their latency includes that wait; -c raises the cap.";
+            yield return $"All {Text.Count(result.Workers)} connections were in use, "
+                + "so requests waited in the client. Their latency includes that wait; "
+                + "-c raises the cap.";
         }
         else if (result.LatenessMs?.P99 is > LateMs and var late && !(late < LateShareOfLatency * result.LatencyMs.P50))
         {
@@ -27,33 +29,44 @@ internal static class Doubts
 
         if (record.LongestTickDelay > LateTick)
         {
-            yield return $"The client ran late: it stood still for {Text.Ms(record.LongestTickDelay.TotalMilliseconds)}.";
+            yield return "The client ran late: it stood still for "
+                + $"{Text.Ms(record.LongestTickDelay.TotalMilliseconds)}.";
         }
 
-        var full = result.Samples.Where(sample => sample.MachineCpu >= Ramp.FullCpu).Sum(sample => sample.LengthSeconds);
+        var full = result
+            .Samples.Where(sample => sample.MachineCpu >= Ramp.FullCpu)
+            .Sum(sample => sample.LengthSeconds);
         if (full > Math.Max(1.5, result.Seconds / 4))
         {
-            yield return $"This machine's CPU was full for {Text.Seconds(full)} of {Text.Seconds(result.Seconds)}, which limits throughput by itself.";
+            yield return $"This machine's CPU was full for {Text.Seconds(full)} of "
+                + $"{Text.Seconds(result.Seconds)}, which limits throughput by itself.";
         }
 
         if (CpuQuota.ThrottledShare(record.FirstQuota, record.LastQuota) is >= CpuQuota.Spent and var throttled)
         {
-            yield return $"The CPU quota of {Text.Number(record.LastQuota?.Cores)} cores was used up {Text.Percent(throttled)} of the time.";
+            yield return $"The CPU quota of {Text.Number(record.LastQuota?.Cores)} cores was used up "
+                + $"{Text.Percent(throttled)} of the time.";
         }
 
-        if (result.Server is { DelayMs: > 0 and var delay, AchievedDelayMs: { } achieved } && Math.Abs(achieved - delay) > DelayTolerance * delay)
+        if (
+            result.Server is { DelayMs: > 0 and var delay, AchievedDelayMs: { } achieved }
+            && Math.Abs(achieved - delay) > DelayTolerance * delay
+        )
         {
-            yield return $"The database took {Text.Ms(achieved)} instead of {Text.Ms(delay)}, so the ideal was out of reach.";
+            yield return $"The database took {Text.Ms(achieved)} instead of {Text.Ms(delay)}, "
+                + "so the ideal was out of reach.";
         }
 
         if (result.Server?.GrownEarlierTo is { } grown)
         {
-            yield return $"The pool had already grown to {Text.Count(grown)} threads before this phase, so this is no cold start.";
+            yield return $"The pool had already grown to {Text.Count(grown)} threads before this phase, "
+                + "so this is no cold start.";
         }
 
         if (Debugger.IsAttached || record.First is { DebuggerAttached: true })
         {
-            yield return "A debugger was attached, which slows the program and its thread pool. Start without it (Ctrl+F5).";
+            yield return "A debugger was attached, which slows the program and its thread pool. "
+                + "Start without it (Ctrl+F5).";
         }
     }
 }

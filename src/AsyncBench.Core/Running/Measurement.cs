@@ -6,12 +6,16 @@ using AsyncBench.Core.Results;
 
 namespace AsyncBench.Core.Running;
 
-/// <summary>One command's run from start to exit code, as both clients do it: show, save as it goes, judge the gates, summarize.</summary>
+/// <summary>
+/// One command's run from start to exit code, as both clients do it: show, save as it goes, judge the gates, summarize.
+/// </summary>
 public sealed class Measurement(RunPlan plan)
 {
     private static readonly TimeSpan SaveInterval = TimeSpan.FromSeconds(2);
 
-    /// <summary>Saving a very long run is spaced out, so that it takes at most one part in this many of the time.</summary>
+    /// <summary>
+    /// Saving a very long run is spaced out, so that it takes at most one part in this many of the time.
+    /// </summary>
     private const int SaveShare = 50;
 
     /// <summary>Shows the run's events as they come, on a thread of its own. By default, as plain lines.</summary>
@@ -28,8 +32,14 @@ public sealed class Measurement(RunPlan plan)
         // The queue has no limit, so a slow or stuck terminal never holds up the thread that keeps the time.
         using var events = new BlockingCollection<RunEvent>();
         var runner = new ScenarioRunner(plan, events.Add);
-        var folder = (plan.Out, Reports) is (null, null) ? null : ResultsFolder.Claim(plan.Out, runner.Snapshot(), Reports?.Files ?? []);
-        var view = new Thread(() => (View ?? ShowLines)(events.GetConsumingEnumerable())) { Name = "View", IsBackground = true };
+        var folder = (plan.Out, Reports) is (null, null)
+            ? null
+            : ResultsFolder.Claim(plan.Out, runner.Snapshot(), Reports?.Files ?? []);
+        var view = new Thread(() => (View ?? ShowLines)(events.GetConsumingEnumerable()))
+        {
+            Name = "View",
+            IsBackground = true,
+        };
         view.Start();
         if (plan.Scenario.Phases.Count > 0)
         {
@@ -67,7 +77,10 @@ public sealed class Measurement(RunPlan plan)
     }
 
     private static RunResults Judge(RunResults results) =>
-        results with { Gates = [.. results.Scenario.FailIf.SelectMany(gate => Gate.Parse(gate).Judge(results))] };
+        results with
+        {
+            Gates = [.. results.Scenario.FailIf.SelectMany(gate => Gate.Parse(gate).Judge(results))],
+        };
 
     /// <summary>Says on standard error why the exit code is not 0.</summary>
     public static int Conclude(RunResults results)
@@ -96,7 +109,8 @@ public sealed class Measurement(RunPlan plan)
             }
             catch (UserException)
             {
-                // On Windows, a reader of the file keeps it from being replaced. The last save reports a fault that lasts.
+                // On Windows, a reader of the file keeps it from being replaced. The last save reports a fault that
+                // lasts.
             }
         });
     }

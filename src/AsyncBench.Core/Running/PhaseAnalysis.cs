@@ -31,21 +31,36 @@ internal static class PhaseAnalysis
             Failed = total.Failed,
             Unfinished = total.Unfinished,
             Resent = total.Counts.Resent,
-            Failures = total.FailuresByCause.Where(failure => failure.Key != Load.Failures.Unfinished).OrderByDescending(failure => failure.Value).ToDictionary(),
-            RequestsPerSecond = record.HasLoad && Throughput(record, seconds, busySeconds) is var rate && double.IsFinite(rate) ? Math.Round(rate, 3) : null,
+            Failures = total
+                .FailuresByCause.Where(failure => failure.Key != Load.Failures.Unfinished)
+                .OrderByDescending(failure => failure.Value)
+                .ToDictionary(),
+            RequestsPerSecond =
+                record.HasLoad && Throughput(record, seconds, busySeconds) is var rate && double.IsFinite(rate)
+                    ? Math.Round(rate, 3)
+                    : null,
             IdealRequestsPerSecond = ideal,
-            SecondsToIdeal = ideal is null ? null : Ramp.SecondsToIdeal(samples, ideal.Value, server?.DelayMs, record.Phase.Duration),
+            SecondsToIdeal = ideal is null
+                ? null
+                : Ramp.SecondsToIdeal(samples, ideal.Value, server?.DelayMs, record.Phase.Duration),
             RelapsesAtSeconds = ideal is null ? [] : Ramp.Relapses(samples, ideal.Value, server?.DelayMs),
-            StarvedSeconds = ideal is not null && record.First is { BusyThreads: not null, MinThreads: { } minimum }
-                ? Math.Round(Ramp.StarvedSeconds(samples, ideal.Value, minimum), 3)
-                : null,
+            StarvedSeconds =
+                ideal is not null && record.First is { BusyThreads: not null, MinThreads: { } minimum }
+                    ? Math.Round(Ramp.StarvedSeconds(samples, ideal.Value, minimum), 3)
+                    : null,
             PeakThreads = samples.Select(sample => sample.Threads).Append(record.Last?.Threads).Max(),
             LatencyMs = total.Latency.Summarize(),
             LatenessMs = total.Lateness.Summarize() is { Max: not null } lateness ? lateness : null,
             TimeSplitMs = Split(record, server?.DelayMs),
             AllRequests = new Traffic(
-                busySeconds, IfAny(total.All.MinMs), IfAny(total.All.MeanMs), IfAny(total.All.MaxMs), IfAny(total.All.DeviationMs),
-                total.Counts.BytesSent, total.Counts.BytesReceived),
+                busySeconds,
+                IfAny(total.All.MinMs),
+                IfAny(total.All.MeanMs),
+                IfAny(total.All.MaxMs),
+                IfAny(total.All.DeviationMs),
+                total.Counts.BytesSent,
+                total.Counts.BytesReceived
+            ),
             Server = server,
             Histogram = total.Latency.ToHistogram(),
             Samples = [.. samples],
@@ -56,16 +71,19 @@ internal static class PhaseAnalysis
         double? IfAny(double ms) => hasRequests ? Math.Round(ms, 3) : null;
     }
 
-    public static double? DelayMs(Endpoint? endpoint, ProbeReading? reading) => endpoint?.WaitsFor switch
-    {
-        WaitsFor.Database => reading?.Database?.DelayMs,
-        WaitsFor.Timer => reading?.DelayMs,
-        WaitsFor.Downstream => reading?.DownstreamDelayMs,
-        _ => null,
-    };
+    public static double? DelayMs(Endpoint? endpoint, ProbeReading? reading) =>
+        endpoint?.WaitsFor switch
+        {
+            WaitsFor.Database => reading?.Database?.DelayMs,
+            WaitsFor.Timer => reading?.DelayMs,
+            WaitsFor.Downstream => reading?.DownstreamDelayMs,
+            _ => null,
+        };
 
     public static double? Ideal(PhaseRecord record) =>
-        record.HasLoad ? Ramp.Ideal(record.Phase, DelayMs(record.Endpoint, record.First), Database(record, record.First)?.PoolSize) : null;
+        record.HasLoad
+            ? Ramp.Ideal(record.Phase, DelayMs(record.Endpoint, record.First), Database(record, record.First)?.PoolSize)
+            : null;
 
     public static ServerFacts? Facts(PhaseRecord record)
     {
@@ -75,7 +93,9 @@ internal static class PhaseAnalysis
         }
 
         var (before, after) = (Database(record, first), Database(record, record.Last));
-        var earlier = record.Endpoint is { Blocks: false } ? first.Threads : Math.Max(first.Threads, first.PeakThreads ?? 0);
+        var earlier = record.Endpoint is { Blocks: false }
+            ? first.Threads
+            : Math.Max(first.Threads, first.PeakThreads ?? 0);
         return new ServerFacts
         {
             Cores = first.Cores,
@@ -88,15 +108,18 @@ internal static class PhaseAnalysis
             DatabaseRoundTripMs = Round(after?.RoundTrips.Since(before?.RoundTrips ?? default).MeanMs),
             DbPoolSize = before?.PoolSize,
             Failures = (record.Last?.Failures ?? new Dictionary<string, long>())
-                .Select(failure => (failure.Key, Count: failure.Value - (first.Failures?.GetValueOrDefault(failure.Key) ?? 0)))
+                .Select(failure =>
+                    (failure.Key, Count: failure.Value - (first.Failures?.GetValueOrDefault(failure.Key) ?? 0))
+                )
                 .Where(failure => failure.Count > 0)
                 .ToDictionary(),
         };
     }
 
     /// <summary>
-    /// A counted phase lasts until its last request ends. A timed one is read both at the end of its duration and at the last
-    /// success of its drain, and the higher counts: the first misses requests that are all but done, and one straggler thins the second.
+    /// A counted phase lasts until its last request ends. A timed one is read both at the end of its duration and at
+    /// the last success of its drain, and the higher counts: the first misses requests that are all but done, and one
+    /// straggler thins the second.
     /// </summary>
     private static double Throughput(PhaseRecord record, double seconds, double busySeconds)
     {
@@ -106,26 +129,41 @@ internal static class PhaseAnalysis
             return succeeded / (record.Complete && busySeconds > 0 ? busySeconds : seconds);
         }
 
-        return Math.Max(counts.SucceededInTime / duration, succeeded / Math.Max(duration, (counts.LastSuccess - record.Start).TotalSeconds));
+        return Math.Max(
+            counts.SucceededInTime / duration,
+            succeeded / Math.Max(duration, (counts.LastSuccess - record.Start).TotalSeconds)
+        );
     }
 
     private static TimeSplit? Split(PhaseRecord record, double? delayMs)
     {
-        // The server's mean and the client's must be of the same requests: not if others load it too, or many were cut off.
+        // The server's mean and the client's must be of the same requests: not if others load it too, or many were cut
+        // off.
         var successes = record.Total.Successes;
-        if (delayMs is not { } delay || record.First?.Handlers is not { } before || record.Last?.Handlers?.Since(before) is not { MeanMs: { } handler } handled
-            || Math.Abs(handled.Count - successes.Count) > 0.02 * successes.Count)
+        if (
+            delayMs is not { } delay
+            || record.First?.Handlers is not { } before
+            || record.Last?.Handlers?.Since(before) is not { MeanMs: { } handler } handled
+            || Math.Abs(handled.Count - successes.Count) > 0.02 * successes.Count
+        )
         {
             return null;
         }
 
-        var connection = Database(record, record.Last)?.PoolWaits.Since(record.First.Database?.PoolWaits ?? default).MeanMs ?? 0;
+        var connection = Database(record, record.Last)
+            ?.PoolWaits.Since(record.First.Database?.PoolWaits ?? default)
+            .MeanMs
+            ?? 0;
 
         // Task.Delay may end early, which must not show as a negative part.
         handler = Math.Min(handler, successes.MeanMs);
         delay = Math.Clamp(handler - connection, 0, delay);
         return new TimeSplit(
-            Math.Round(successes.MeanMs - handler, 3), Math.Round(connection, 3), Math.Round(delay, 3), Math.Round(Math.Max(0, handler - connection - delay), 3));
+            Math.Round(successes.MeanMs - handler, 3),
+            Math.Round(connection, 3),
+            Math.Round(delay, 3),
+            Math.Round(Math.Max(0, handler - connection - delay), 3)
+        );
     }
 
     private static DatabaseReading? Database(PhaseRecord record, ProbeReading? reading) =>

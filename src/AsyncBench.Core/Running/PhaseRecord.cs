@@ -6,9 +6,17 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.Running;
 
-/// <summary>The raw observations of a phase, as they gather. <see cref="PhaseAnalysis"/> makes a result of them.</summary>
+/// <summary>
+/// The raw observations of a phase, as they gather. <see cref="PhaseAnalysis"/> makes a result of them.
+/// </summary>
 /// <param name="First">The probe's reading just before the load.</param>
-internal sealed record PhaseRecord(Phase Phase, int Repeat, Endpoint? Endpoint, ProbeReading? First, CpuQuota? FirstQuota)
+internal sealed record PhaseRecord(
+    Phase Phase,
+    int Repeat,
+    Endpoint? Endpoint,
+    ProbeReading? First,
+    CpuQuota? FirstQuota
+)
 {
     public bool HasLoad { get; init; } = true;
 

@@ -32,11 +32,16 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
         }
     }
 
-    /// <exception cref="UserException">The target failed. <see cref="Snapshot"/> has what was measured until then.</exception>
+    /// <exception cref="UserException">
+    /// The target failed. <see cref="Snapshot"/> has what was measured until then.
+    /// </exception>
     public void Run(CancellationToken cancellation)
     {
         var first = target.Probe?.Read();
-        var record = new PhaseRecord(phase, repeat, target.Endpoint, first, CpuQuota.Read(Environment.ProcessId)) { HasLoad = target.Load is not null };
+        var record = new PhaseRecord(phase, repeat, target.Endpoint, first, CpuQuota.Read(Environment.ProcessId))
+        {
+            HasLoad = target.Load is not null,
+        };
         post(new RunEvent.PhaseStarted(phase, repeat, PhaseAnalysis.Ideal(record), PhaseAnalysis.Facts(record)));
         lock (_gate)
         {
@@ -52,7 +57,11 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
             }
             else
             {
-                Watch(phase.Duration ?? Duration.Longest, sample => Update(() => record.AddWatched(sample, target.Probe?.Latest)), cancellation);
+                Watch(
+                    phase.Duration ?? Duration.Longest,
+                    sample => Update(() => record.AddWatched(sample, target.Probe?.Latest)),
+                    cancellation
+                );
             }
 
             Update(() => record.Complete = true);
@@ -83,10 +92,17 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
         try
         {
             // A timed phase lasts its time, even if the last workers are thinking past its end.
-            while (!(isFinished && (phase.IsCounted || lastCut >= load.End)) && (Clock.Now < drainEnd || lastCut < load.End))
+            while (
+                !(isFinished && (phase.IsCounted || lastCut >= load.End))
+                && (Clock.Now < drainEnd || lastCut < load.End)
+            )
             {
                 var due = lastCut < load.End && load.End < sampler.Due ? load.End : sampler.Due;
-                isFinished |= WaitToward(due < drainEnd ? due : drainEnd, isFinished ? null : load.Finished, cancellation);
+                isFinished |= WaitToward(
+                    due < drainEnd ? due : drainEnd,
+                    isFinished ? null : load.Finished,
+                    cancellation
+                );
                 var now = Clock.Now;
                 load.Sweep(now);
                 if (now >= due)
@@ -107,7 +123,10 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
 
         // A server that died in the last moments has not yet been missed.
         ThrowIfTargetFailed();
-        if (record.Total.FailuresByCause.ContainsKey(Failures.Refused) && Addresses.FindListening(load.Request.Url, cancellation) is null)
+        if (
+            record.Total.FailuresByCause.ContainsKey(Failures.Refused)
+            && Addresses.FindListening(load.Request.Url, cancellation) is null
+        )
         {
             throw Unreachable(Failures.Refused, load.Request.Url);
         }
@@ -115,7 +134,12 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
         Tally Cut(TimeSpan now)
         {
             var tally = load.Cut();
-            var sample = sampler.Take(now, tally, load.InFlight, draining: lastCut >= load.End || (phase.IsCounted && load.IsWindingDown(now)));
+            var sample = sampler.Take(
+                now,
+                tally,
+                load.InFlight,
+                draining: lastCut >= load.End || (phase.IsCounted && load.IsWindingDown(now))
+            );
             lastCut = now;
             Update(() => record.Add(sample, tally, load, target.Probe?.Latest));
             return tally;
@@ -126,7 +150,7 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
     {
         var (start, nothing) = (Clock.Now, new Tally());
         var sampler = new Sampler(phase, target, start, interval, post);
-        for (var lastCut = start; lastCut < start + length;)
+        for (var lastCut = start; lastCut < start + length; )
         {
             var due = sampler.Due < start + length ? sampler.Due : start + length;
             WaitToward(due, null, cancellation);
@@ -139,10 +163,13 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
         sampler.Finish();
     }
 
-    /// <summary>Waits until the moment, or for one sweep interval if that is sooner. True if <paramref name="signal"/> was set.</summary>
+    /// <summary>
+    /// Waits until the moment, or for one sweep interval if that is sooner. True if <paramref name="signal"/> was set.
+    /// </summary>
     private bool WaitToward(TimeSpan moment, WaitHandle? signal, CancellationToken cancellation)
     {
-        var milliseconds = (int)Math.Ceiling(Math.Clamp((moment - Clock.Now).TotalMilliseconds, 0, SweepInterval.TotalMilliseconds));
+        var milliseconds = (int)
+            Math.Ceiling(Math.Clamp((moment - Clock.Now).TotalMilliseconds, 0, SweepInterval.TotalMilliseconds));
         var woken = (signal ?? cancellation.WaitHandle).WaitOne(milliseconds);
         cancellation.ThrowIfCancellationRequested();
         ThrowIfTargetFailed();
@@ -159,7 +186,9 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
 
     private void GiveUpIfUnreachable(Tally tally, TimeSpan now, Uri url)
     {
-        var cause = tally.FailuresByCause.Keys.FirstOrDefault(cause => cause is Failures.Refused or Failures.Untrusted or Failures.Handshake);
+        var cause = tally.FailuresByCause.Keys.FirstOrDefault(cause =>
+            cause is Failures.Refused or Failures.Untrusted or Failures.Handshake
+        );
 
         // A sample without either changes nothing: on Windows, a refusal takes 2 s.
         _failingSince = tally.Counts.Replied > 0 ? null : _failingSince ?? (cause is null ? null : now);

@@ -6,7 +6,9 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.Running;
 
-/// <summary>Turns a stretch of time into samples, at least one a second, and into one longer sample for each interval.</summary>
+/// <summary>
+/// Turns a stretch of time into samples, at least one a second, and into one longer sample for each interval.
+/// </summary>
 internal sealed class Sampler
 {
     private readonly Phase _phase;
@@ -63,7 +65,12 @@ internal sealed class Sampler
 
     private void EndInterval(int inFlight)
     {
-        _post(new RunEvent.IntervalEnded(_phase, Between(_intervalStart, _sampleStart, _intervalTally, inFlight, draining: false)));
+        _post(
+            new RunEvent.IntervalEnded(
+                _phase,
+                Between(_intervalStart, _sampleStart, _intervalTally, inFlight, draining: false)
+            )
+        );
         _intervalStart = _sampleStart;
         _intervalTally.Clear();
     }
@@ -80,7 +87,8 @@ internal sealed class Sampler
             Seconds = Math.Round((to.At - _start).TotalSeconds, 3),
             LengthSeconds = Math.Round(length, 4),
             Draining = draining,
-            RequestsPerSecond = _target.Load is null || length <= 0 ? null : Math.Round(tally.Successes.Count / length, 2),
+            RequestsPerSecond =
+                _target.Load is null || length <= 0 ? null : Math.Round(tally.Successes.Count / length, 2),
             Succeeded = tally.Successes.Count,
             Errors = tally.Failed + tally.Unfinished,
             InFlight = inFlight,

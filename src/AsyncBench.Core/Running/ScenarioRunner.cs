@@ -4,7 +4,9 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.Running;
 
-/// <summary>Runs a scenario's phases and keeps their results. A fault or an interruption ends the run, but loses nothing.</summary>
+/// <summary>
+/// Runs a scenario's phases and keeps their results. A fault or an interruption ends the run, but loses nothing.
+/// </summary>
 public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
 {
     private volatile Progress _progress = new([], []);
@@ -29,16 +31,31 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
 
     // Repeats are interleaved, so that a noisy half minute falls on all phases alike.
     public RunResults Run(OpenTarget open, CancellationToken cancellation) =>
-        Run(Enumerable.Range(1, plan.Repeats).SelectMany(repeat => plan.Scenario.Groups().Select(group => (group, repeat))), plan.Scenario.LeadIn, open, cancellation);
+        Run(
+            Enumerable
+                .Range(1, plan.Repeats)
+                .SelectMany(repeat => plan.Scenario.Groups().Select(group => (group, repeat))),
+            plan.Scenario.LeadIn,
+            open,
+            cancellation
+        );
 
     /// <summary>Adds a phase that the results so far call for.</summary>
     public RunResults RunAnother(Phase phase, OpenTarget open, CancellationToken cancellation)
     {
-        _start = _start with { Scenario = (_start.Scenario with { Phases = [.. _start.Scenario.Phases, phase] }).WithoutSecrets() };
+        _start = _start with
+        {
+            Scenario = (_start.Scenario with { Phases = [.. _start.Scenario.Phases, phase] }).WithoutSecrets(),
+        };
         return Run([([phase], 1)], leadIn: TimeSpan.Zero, open, cancellation);
     }
 
-    private RunResults Run(IEnumerable<(List<Phase> Group, int Repeat)> steps, TimeSpan leadIn, OpenTarget open, CancellationToken cancellation)
+    private RunResults Run(
+        IEnumerable<(List<Phase> Group, int Repeat)> steps,
+        TimeSpan leadIn,
+        OpenTarget open,
+        CancellationToken cancellation
+    )
     {
         try
         {
@@ -48,7 +65,10 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
                 leadIn = TimeSpan.Zero;
             }
 
-            return Snapshot() with { Complete = true };
+            return Snapshot() with
+            {
+                Complete = true,
+            };
         }
         catch (Exception) when (cancellation.IsCancellationRequested)
         {
@@ -60,14 +80,24 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
         }
     }
 
-    private void RunTogether(List<Phase> group, int repeat, TimeSpan leadIn, OpenTarget open, CancellationToken cancellation)
+    private void RunTogether(
+        List<Phase> group,
+        int repeat,
+        TimeSpan leadIn,
+        OpenTarget open,
+        CancellationToken cancellation
+    )
     {
         List<Target> targets = [];
         List<PhaseRunner> runners = [];
         using var failure = CancellationTokenSource.CreateLinkedTokenSource(cancellation);
         try
         {
-            OpenFiles.Require("The client", group.Sum(phase => phase.Rate is null ? phase.MaxWorkers : 1), OpenFiles.Limit);
+            OpenFiles.Require(
+                "The client",
+                group.Sum(phase => phase.Rate is null ? phase.MaxWorkers : 1),
+                OpenFiles.Limit
+            );
             foreach (var phase in group)
             {
                 targets.Add(open(phase, cancellation));
@@ -76,8 +106,18 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
 
             runners[0].Idle(leadIn, _ => { }, cancellation);
             _progress = _progress with { Running = runners };
-            Task.WhenAll(runners.Select(runner => Task.Factory.StartNew(
-                () => RunOrCancelOthers(runner, failure), failure.Token, TaskCreationOptions.LongRunning, TaskScheduler.Default))).GetAwaiter().GetResult();
+            Task.WhenAll(
+                    runners.Select(runner =>
+                        Task.Factory.StartNew(
+                            () => RunOrCancelOthers(runner, failure),
+                            failure.Token,
+                            TaskCreationOptions.LongRunning,
+                            TaskScheduler.Default
+                        )
+                    )
+                )
+                .GetAwaiter()
+                .GetResult();
         }
         finally
         {
@@ -101,6 +141,7 @@ public sealed class ScenarioRunner(RunPlan plan, Action<RunEvent> post)
 
     private sealed record Progress(IReadOnlyList<PhaseResult> Done, IReadOnlyList<PhaseRunner> Running)
     {
-        public List<PhaseResult> Results() => [.. Done, .. Running.Select(runner => runner.Snapshot()).OfType<PhaseResult>()];
+        public List<PhaseResult> Results() =>
+            [.. Done, .. Running.Select(runner => runner.Snapshot()).OfType<PhaseResult>()];
     }
 }

@@ -26,8 +26,11 @@ public sealed record Endpoint(string Name, WaitsFor WaitsFor, bool Blocks)
     ];
 
     public static Endpoint? Find(string? name) =>
-        All.FirstOrDefault(endpoint => endpoint.Name.Equals(name?.Trim().TrimStart('/'), StringComparison.OrdinalIgnoreCase));
+        All.FirstOrDefault(endpoint =>
+            endpoint.Name.Equals(name?.Trim().TrimStart('/'), StringComparison.OrdinalIgnoreCase)
+        );
 
     /// <summary>The phase's endpoint, once <see cref="ScenarioRules"/> has passed it for WebServer.</summary>
-    public static Endpoint Of(Phase phase) => Find(phase.Endpoint) ?? throw new ArgumentException("Not one of WebServer's endpoints.", nameof(phase));
+    public static Endpoint Of(Phase phase) =>
+        Find(phase.Endpoint) ?? throw new ArgumentException("Not one of WebServer's endpoints.", nameof(phase));
 }

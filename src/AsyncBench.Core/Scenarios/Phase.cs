@@ -10,7 +10,9 @@ public enum Arrivals
     Poisson,
 }
 
-/// <summary>Load on one endpoint: from workers that each wait for their reply, or at a rate that waits for nobody.</summary>
+/// <summary>
+/// Load on one endpoint: from workers that each wait for their reply, or at a rate that waits for nobody.
+/// </summary>
 public sealed record Phase
 {
     public const int DefaultWorkers = 100;
@@ -24,7 +26,9 @@ public sealed record Phase
     [Description("One of WebServer's endpoints, such as sync. For load and diagnose, a path below the URL.")]
     public string? Endpoint { get; init; }
 
-    [Description("Workers, each with one connection; 100 by default. With a rate, the most connections; 10,000 by default.")]
+    [Description(
+        "Workers, each with one connection; 100 by default. With a rate, the most connections; 10,000 by default."
+    )]
     public int? Workers { get; init; }
 
     [Description("How long new requests are started. With a count as well, the first limit ends the phase.")]
@@ -71,16 +75,18 @@ public sealed record Phase
 
     /// <summary>The most workers that can be busy at once.</summary>
     [JsonIgnore]
-    public int MaxWorkers => (int)Math.Min(Workers ?? (Rate is null ? DefaultWorkers : DefaultConnectionCap), Requests ?? long.MaxValue);
+    public int MaxWorkers =>
+        (int)Math.Min(Workers ?? (Rate is null ? DefaultWorkers : DefaultConnectionCap), Requests ?? long.MaxValue);
 
     /// <summary>Where the load goes, without secrets.</summary>
     [JsonIgnore]
     public string Target => Secrets.HideInUrl(Endpoint ?? Request?.Path ?? "/");
 
     [JsonIgnore]
-    public string Size => Rate is { } rate
-        ? string.Create(CultureInfo.InvariantCulture, $"{rate:0.###} req/s")
-        : MaxWorkers == 1 ? "1 worker" : $"{MaxWorkers} workers";
+    public string Size =>
+        Rate is { } rate ? string.Create(CultureInfo.InvariantCulture, $"{rate:0.###} req/s")
+        : MaxWorkers == 1 ? "1 worker"
+        : $"{MaxWorkers} workers";
 
     /// <summary>Whether the two phases send the same load, wherever they send it and for however long.</summary>
     public bool HasShapeOf(Phase other) =>

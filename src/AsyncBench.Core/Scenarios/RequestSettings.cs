@@ -28,7 +28,10 @@ public sealed partial record RequestSettings
 
     /// <summary>The URL's path, as written.</summary>
     [JsonIgnore]
-    public string? Path => Url is null ? null : Origin().Replace(Url, "").Split('?', '#')[0] is { Length: > 0 } path ? path : "/";
+    public string? Path =>
+        Url is null ? null
+        : Origin().Replace(Url, "").Split('?', '#')[0] is { Length: > 0 } path ? path
+        : "/";
 
     public static RequestSettings? Merge(RequestSettings? under, RequestSettings? over)
     {
@@ -59,15 +62,19 @@ public sealed partial record RequestSettings
 
         var (url, path) = (Url.Split('#')[0].Split('?', 2), Template.Literal(endpoint).Split('?', 2));
         var query = string.Join('&', url[1..].Concat(path[1..]));
-        return this with { Url = $"{url[0].TrimEnd('/')}/{path[0].TrimStart('/')}{(query.Length > 0 ? "?" : "")}{query}" };
+        return this with
+        {
+            Url = $"{url[0].TrimEnd('/')}/{path[0].TrimStart('/')}{(query.Length > 0 ? "?" : "")}{query}",
+        };
     }
 
-    public RequestSettings WithoutSecrets() => this with
-    {
-        Url = Url is null ? null : Secrets.HideInUrl(Url),
-        Headers = Headers?.ToDictionary(header => header.Key, _ => Secrets.Hidden),
-        Body = Body is null ? null : Secrets.Hidden,
-    };
+    public RequestSettings WithoutSecrets() =>
+        this with
+        {
+            Url = Url is null ? null : Secrets.HideInUrl(Url),
+            Headers = Headers?.ToDictionary(header => header.Key, _ => Secrets.Hidden),
+            Body = Body is null ? null : Secrets.Hidden,
+        };
 
     [GeneratedRegex(@"^\s*[A-Za-z]+://[^/?#]*")]
     private static partial Regex Origin();

@@ -30,14 +30,16 @@ public static class RuntimeOptions
 
     public static string Names => string.Join(", ", All.Select(option => option.Name));
 
-    public static Known? Find(string name) => Array.Find(All, option => option.Name.Equals(name, StringComparison.OrdinalIgnoreCase));
+    public static Known? Find(string name) =>
+        Array.Find(All, option => option.Name.Equals(name, StringComparison.OrdinalIgnoreCase));
 
     public sealed record Known(string Name, bool IsSwitch = false)
     {
         public string Expectation => IsSwitch ? "write true or false." : "write a whole number.";
 
-        public bool Accepts(JsonElement value) => IsSwitch
-            ? value.ValueKind is JsonValueKind.True or JsonValueKind.False
-            : value.ValueKind is JsonValueKind.Number && value.TryGetInt32(out var number) && number >= 0;
+        public bool Accepts(JsonElement value) =>
+            IsSwitch
+                ? value.ValueKind is JsonValueKind.True or JsonValueKind.False
+                : value.ValueKind is JsonValueKind.Number && value.TryGetInt32(out var number) && number >= 0;
     }
 }

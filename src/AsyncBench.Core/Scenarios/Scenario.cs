@@ -52,7 +52,9 @@ public sealed record Scenario
         return groups;
     }
 
-    /// <summary>The scenario as it will run: each phase has its own settings, a limit, and a name that no other has.</summary>
+    /// <summary>
+    /// The scenario as it will run: each phase has its own settings, a limit, and a name that no other has.
+    /// </summary>
     public Scenario Resolve(TimeSpan defaultDuration)
     {
         var taken = new HashSet<string>();
@@ -67,18 +69,27 @@ public sealed record Scenario
                 Duration = phase.Duration ?? (phase.IsCounted ? null : defaultDuration),
             };
             var name = phase.Name ?? $"{phase.Target}, {phase.Size}";
-            return phase with { Name = Enumerable.Range(1, int.MaxValue).Select(n => n == 1 ? name : $"{name} ({n})").First(taken.Add) };
+            return phase with
+            {
+                Name = Enumerable.Range(1, int.MaxValue).Select(n => n == 1 ? name : $"{name} ({n})").First(taken.Add),
+            };
         }
     }
 
-    public Scenario WithoutSecrets() => this with
-    {
-        Schema = null,
-        Request = Request?.WithoutSecrets(),
-        Phases = [.. Phases.Select(phase => phase with
+    public Scenario WithoutSecrets() =>
+        this with
         {
-            Endpoint = phase.Endpoint is null ? null : Secrets.HideInUrl(phase.Endpoint),
-            Request = phase.Request?.WithoutSecrets(),
-        })],
-    };
+            Schema = null,
+            Request = Request?.WithoutSecrets(),
+            Phases =
+            [
+                .. Phases.Select(phase =>
+                    phase with
+                    {
+                        Endpoint = phase.Endpoint is null ? null : Secrets.HideInUrl(phase.Endpoint),
+                        Request = phase.Request?.WithoutSecrets(),
+                    }
+                ),
+            ],
+        };
 }

@@ -10,12 +10,25 @@ public static class ScenarioFile
     public const int MaxLength = 1024 * 1024;
 
     /// <summary>The built-in scenarios, in the order that a newcomer would try them.</summary>
-    public static readonly IReadOnlyList<string> BuiltIn = ["quick", "styles", "classic", "burst", "flood", "remedies", "slow-query"];
+    public static readonly IReadOnlyList<string> BuiltIn =
+    [
+        "quick",
+        "styles",
+        "classic",
+        "burst",
+        "flood",
+        "remedies",
+        "slow-query",
+    ];
 
     public static string BuiltInText(string name)
     {
-        using var reader = new StreamReader(typeof(ScenarioFile).Assembly.GetManifestResourceStream(name.ToLowerInvariant())
-            ?? throw UserException.BadInput($"There is no built-in scenario '{name}'. Use one of {string.Join(", ", BuiltIn)}."));
+        using var reader = new StreamReader(
+            typeof(ScenarioFile).Assembly.GetManifestResourceStream(name.ToLowerInvariant())
+                ?? throw UserException.BadInput(
+                    $"There is no built-in scenario '{name}'. Use one of {string.Join(", ", BuiltIn)}."
+                )
+        );
         return reader.ReadToEnd();
     }
 
@@ -44,7 +57,8 @@ public static class ScenarioFile
         Scenario scenario;
         try
         {
-            scenario = JsonSerializer.Deserialize<Scenario>(json, JsonFormat.Scenarios) ?? throw new JsonException(null, "$", 0, 0);
+            scenario = JsonSerializer.Deserialize<Scenario>(json, JsonFormat.Scenarios)
+                ?? throw new JsonException(null, "$", 0, 0);
         }
         catch (JsonException fault)
         {
@@ -56,9 +70,20 @@ public static class ScenarioFile
         // Published figures are for the file's own settings, whatever flags change later.
         return scenario with
         {
-            Phases = [.. scenario.Phases.Select(phase => phase.Published is { Server: null } published
-                ? phase with { Published = published with { Server = ServerSettings.Merge(scenario.Server, phase.Server) ?? new() } }
-                : phase)],
+            Phases =
+            [
+                .. scenario.Phases.Select(phase =>
+                    phase.Published is { Server: null } published
+                        ? phase with
+                        {
+                            Published = published with
+                            {
+                                Server = ServerSettings.Merge(scenario.Server, phase.Server) ?? new(),
+                            },
+                        }
+                        : phase
+                ),
+            ],
         };
     }
 
@@ -71,7 +96,9 @@ public static class ScenarioFile
             var length = reader.ReadBlock(text);
             return length <= MaxLength
                 ? new string(text, 0, length)
-                : throw UserException.BadInput($"{path}: a scenario file may be at most 1 MiB. Put a large body in a bodyFile.");
+                : throw UserException.BadInput(
+                    $"{path}: a scenario file may be at most 1 MiB. Put a large body in a bodyFile."
+                );
         }
         catch (DecoderFallbackException)
         {
@@ -79,9 +106,12 @@ public static class ScenarioFile
         }
         catch (Exception fault) when (fault is IOException or UnauthorizedAccessException or ArgumentException)
         {
-            throw UserException.BadInput(File.Exists(path)
-                ? $"{path}: {fault.Message}"
-                : $"'{Secrets.HideInUrl(path)}' is neither a file nor a built-in scenario ({string.Join(", ", BuiltIn)}).");
+            throw UserException.BadInput(
+                File.Exists(path)
+                    ? $"{path}: {fault.Message}"
+                    : $"'{Secrets.HideInUrl(path)}' is neither a file nor a built-in scenario "
+                        + $"({string.Join(", ", BuiltIn)})."
+            );
         }
     }
 }

@@ -4,12 +4,18 @@ using System.Text.Json.Schema;
 
 namespace AsyncBench.Core.Scenarios;
 
-/// <summary>The JSON Schema of a scenario file, for editors. It is made from the types, so it cannot drift from them.</summary>
+/// <summary>
+/// The JSON Schema of a scenario file, for editors. It is made from the types, so it cannot drift from them.
+/// </summary>
 public static class ScenarioSchema
 {
     public static string Generate()
     {
-        var options = new JsonSchemaExporterOptions { TreatNullObliviousAsNonNullable = true, TransformSchemaNode = Annotate };
+        var options = new JsonSchemaExporterOptions
+        {
+            TreatNullObliviousAsNonNullable = true,
+            TransformSchemaNode = Annotate,
+        };
         var schema = JsonFormat.Scenarios.GetJsonSchemaAsNode(typeof(Scenario), options).AsObject();
         schema.Insert(0, "$schema", "https://json-schema.org/draft/2020-12/schema");
         return schema.ToJsonString(JsonFormat.Scenarios) + "\n";
@@ -20,7 +26,11 @@ public static class ScenarioSchema
         var type = Nullable.GetUnderlyingType(context.TypeInfo.Type) ?? context.TypeInfo.Type;
         if (type == typeof(TimeSpan) || type == typeof(ThinkTime))
         {
-            node = new JsonObject { ["type"] = new JsonArray("string", "null"), ["examples"] = new JsonArray("10ms", "30s", "2m") };
+            node = new JsonObject
+            {
+                ["type"] = new JsonArray("string", "null"),
+                ["examples"] = new JsonArray("10ms", "30s", "2m"),
+            };
         }
 
         var description = new[] { context.PropertyInfo?.AttributeProvider, type }

@@ -18,17 +18,20 @@ public sealed record ServerSettings
     [Description("The most database connections.")]
     public int? DbPoolSize { get; init; }
 
-    [Description("runtimeconfig.json properties: System.Threading.ThreadPool.*, System.GC.Server or System.GC.Concurrent.")]
+    [Description(
+        "runtimeconfig.json properties: System.Threading.ThreadPool.*, System.GC.Server or System.GC.Concurrent."
+    )]
     public IReadOnlyDictionary<string, JsonElement>? RuntimeOptions { get; init; }
 
-    public static ServerSettings? Merge(ServerSettings? under, ServerSettings? over) => under is null || over is null
-        ? over ?? under
-        : new ServerSettings
-        {
-            Cores = over.Cores ?? under.Cores,
-            MinThreads = over.MinThreads ?? under.MinThreads,
-            Delay = over.Delay ?? under.Delay,
-            DbPoolSize = over.DbPoolSize ?? under.DbPoolSize,
-            RuntimeOptions = Settings.Merge(under.RuntimeOptions, over.RuntimeOptions),
-        };
+    public static ServerSettings? Merge(ServerSettings? under, ServerSettings? over) =>
+        under is null || over is null
+            ? over ?? under
+            : new ServerSettings
+            {
+                Cores = over.Cores ?? under.Cores,
+                MinThreads = over.MinThreads ?? under.MinThreads,
+                Delay = over.Delay ?? under.Delay,
+                DbPoolSize = over.DbPoolSize ?? under.DbPoolSize,
+                RuntimeOptions = Settings.Merge(under.RuntimeOptions, over.RuntimeOptions),
+            };
 }

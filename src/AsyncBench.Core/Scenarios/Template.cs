@@ -3,13 +3,17 @@ using AsyncBench.Common.Hosting;
 
 namespace AsyncBench.Core.Scenarios;
 
-/// <summary>Text in which <c>${NAME}</c> stands for an environment variable, so that a scenario file needs to hold no secret.</summary>
+/// <summary>
+/// Text in which <c>${NAME}</c> stands for an environment variable, so that a scenario file needs to hold no secret.
+/// </summary>
 public static partial class Template
 {
     /// <summary>The template that expands to exactly this text.</summary>
     public static string Literal(string text) => text.Replace("${", "$${", StringComparison.Ordinal);
 
-    /// <param name="isUrl">Whether variables are percent-encoded. One that starts a URL is its base, and stays as it is.</param>
+    /// <param name="isUrl">
+    /// Whether variables are percent-encoded. One that starts a URL is its base, and stays as it is.
+    /// </param>
     public static IEnumerable<Part> Parts(string template, bool isUrl = false)
     {
         var position = 0;
@@ -25,12 +29,20 @@ public static partial class Template
         yield return new Part(template[position..]);
     }
 
-    public static string Expand(string template, bool isUrl = false) => string.Concat(Parts(template, isUrl).Select(part =>
-    {
-        var text = !part.IsVariable ? part.Text : Environment.GetEnvironmentVariable(part.Text)
-            ?? throw UserException.BadInput($"The request uses the environment variable {part.Text}, which is not set.");
-        return part.IsEncoded ? Uri.EscapeDataString(text) : text;
-    }));
+    public static string Expand(string template, bool isUrl = false) =>
+        string.Concat(
+            Parts(template, isUrl)
+                .Select(part =>
+                {
+                    var text = !part.IsVariable
+                        ? part.Text
+                        : Environment.GetEnvironmentVariable(part.Text)
+                            ?? throw UserException.BadInput(
+                                $"The request uses the environment variable {part.Text}, which is not set."
+                            );
+                    return part.IsEncoded ? Uri.EscapeDataString(text) : text;
+                })
+        );
 
     [GeneratedRegex(@"\$\$\{|\$\{(?<name>[A-Za-z_][A-Za-z0-9_]*)\}")]
     private static partial Regex Reference();

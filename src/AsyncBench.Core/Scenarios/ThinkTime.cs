@@ -7,12 +7,13 @@ public sealed record ThinkTime(TimeSpan Shortest, TimeSpan Longest)
 {
     public TimeSpan Mean => (Shortest + Longest) / 2;
 
-    public static ThinkTime Parse(string text) => Array.ConvertAll(text.Split("..", 2), Duration.Parse) switch
-    {
-        [var only] => new ThinkTime(only, only),
-        [var shortest, var longest] when shortest <= longest => new ThinkTime(shortest, longest),
-        _ => throw new FormatException("write the shorter time first, as in 500ms..1s"),
-    };
+    public static ThinkTime Parse(string text) =>
+        Array.ConvertAll(text.Split("..", 2), Duration.Parse) switch
+        {
+            [var only] => new ThinkTime(only, only),
+            [var shortest, var longest] when shortest <= longest => new ThinkTime(shortest, longest),
+            _ => throw new FormatException("write the shorter time first, as in 500ms..1s"),
+        };
 
     public TimeSpan Draw() => Shortest + ((Longest - Shortest) * Random.Shared.NextDouble());
 

@@ -7,14 +7,22 @@ namespace AsyncBench.Commands;
 /// <summary>Arguments and flags that several commands take.</summary>
 internal static class Arguments
 {
-    public static Argument<string?> Optional(string name, string description) => Create(name, description, ArgumentArity.ZeroOrOne);
+    public static Argument<string?> Optional(string name, string description) =>
+        Create(name, description, ArgumentArity.ZeroOrOne);
 
-    public static Argument<string?> Required(string name, string description) => Create(name, description, ArgumentArity.ExactlyOne);
+    public static Argument<string?> Required(string name, string description) =>
+        Create(name, description, ArgumentArity.ExactlyOne);
 
     public static Option<int?> Cores() =>
-        Flag.Count("--cores N", "The processor count that the server's runtime sees. It adds no CPU.", 1, ScenarioRules.MaxCores);
+        Flag.Count(
+            "--cores N",
+            "The processor count that the server's runtime sees. It adds no CPU.",
+            1,
+            ScenarioRules.MaxCores
+        );
 
-    public static Option<int?> MinThreads() => Flag.Count("--min-threads N", "The minimum of the server's thread pool.", 1, Flag.MaxThreads);
+    public static Option<int?> MinThreads() =>
+        Flag.Count("--min-threads N", "The minimum of the server's thread pool.", 1, Flag.MaxThreads);
 
     public static string NoSuchFlag(string word) => $"There is no flag {word.Split('=')[0]}. See --help.";
 

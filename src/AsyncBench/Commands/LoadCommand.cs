@@ -17,9 +17,20 @@ internal static class LoadCommand
 
         command.SetAction(parsed =>
         {
-            var plan = run.Plan(parsed, Launcher.Load, request.Scenario(parsed, load, parsed.GetRequiredValue(target)!));
-            return Report.Measurement(plan).Run((runner, cancellation) =>
-                runner.Run((phase, token) => ServiceTarget.Open(phase, keepWaiting: () => false, token), cancellation));
+            var plan = run.Plan(
+                parsed,
+                Launcher.Load,
+                request.Scenario(parsed, load, parsed.GetRequiredValue(target)!)
+            );
+            return Report
+                .Measurement(plan)
+                .Run(
+                    (runner, cancellation) =>
+                        runner.Run(
+                            (phase, token) => ServiceTarget.Open(phase, keepWaiting: () => false, token),
+                            cancellation
+                        )
+                );
         });
         return command;
     }

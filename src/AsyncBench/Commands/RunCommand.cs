@@ -20,7 +20,10 @@ internal static class RunCommand
         var minThreads = Arguments.MinThreads();
         var delay = Flag.Time("--delay TIME", "How long every endpoint waits.", ServerFlags.DefaultDelayText);
         var poolSize = Flag.Count("--db-pool-size N", "The most database connections.", 1, ScenarioRules.MaxWorkers);
-        var postgres = Flag.Text("--postgres CONNECTION", $"Query PostgreSQL instead of the mock. Also read from {OwnServers.PostgresVariable}.");
+        var postgres = Flag.Text(
+            "--postgres CONNECTION",
+            $"Query PostgreSQL instead of the mock. Also read from {OwnServers.PostgresVariable}."
+        );
         Array.ForEach<Option>([cores, minThreads, delay, poolSize, postgres], command.Options.Add);
         var run = new RunFlags(command, repeats: true);
 
@@ -34,18 +37,38 @@ internal static class RunCommand
                 DbPoolSize = parsed.GetValue(poolSize),
             };
             var scenario = load.ForWebServer(parsed, parsed.GetValue(name), fallback: "quick");
-            scenario = overrides == new ServerSettings() ? scenario : scenario with
-            {
-                Expect = null,
-                Phases = [.. scenario.Phases.Select(phase => phase with { Server = ServerSettings.Merge(phase.Server, overrides) })],
-            };
+            scenario =
+                overrides == new ServerSettings()
+                    ? scenario
+                    : scenario with
+                    {
+                        Expect = null,
+                        Phases =
+                        [
+                            .. scenario.Phases.Select(phase =>
+                                phase with
+                                {
+                                    Server = ServerSettings.Merge(phase.Server, overrides),
+                                }
+                            ),
+                        ],
+                    };
 
-            return Report.Measurement(run.Plan(parsed, Launcher.Run, scenario)).Run((runner, cancellation) =>
-            {
-                var connection = parsed.GetValue(postgres) ?? Environment.GetEnvironmentVariable(OwnServers.PostgresVariable);
-                using var servers = new OwnServers(scenario, connection is { Length: > 0 } ? connection : null, runner.Tell);
-                return runner.Run(servers.Open, cancellation);
-            });
+            return Report
+                .Measurement(run.Plan(parsed, Launcher.Run, scenario))
+                .Run(
+                    (runner, cancellation) =>
+                    {
+                        var connection = parsed.GetValue(postgres)
+                            ?? Environment.GetEnvironmentVariable(OwnServers.PostgresVariable);
+                        using var servers = new OwnServers(
+                            scenario,
+                            connection is { Length: > 0 } ? connection : null,
+                            runner.Tell
+                        );
+                        return runner.Run(servers.Open, cancellation);
+                    }
+                );
         });
         return command;
     }

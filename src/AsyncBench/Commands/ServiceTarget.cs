@@ -5,7 +5,9 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Commands;
 
-/// <summary>The user's own service as a target. Nothing is sent before the load, since many services starve on first use only.</summary>
+/// <summary>
+/// The user's own service as a target. Nothing is sent before the load, since many services starve on first use only.
+/// </summary>
 internal static class ServiceTarget
 {
     public static RequestSettings Settings(Phase phase) => (phase.Request ?? new RequestSettings()).To(phase.Endpoint);
@@ -23,7 +25,10 @@ internal static class ServiceTarget
         {
             if (!keepWaiting())
             {
-                throw UserException.CouldNotMeasure($"Nothing accepts connections at {request.Url.Host}:{request.Url.Port}. Start the service, or check the URL.");
+                throw UserException.CouldNotMeasure(
+                    $"Nothing accepts connections at {request.Url.Host}:{request.Url.Port}. Start the service, "
+                        + "or check the URL."
+                );
             }
         }
     }

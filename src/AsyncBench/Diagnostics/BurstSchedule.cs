@@ -1,11 +1,15 @@
 namespace AsyncBench.Diagnostics;
 
-/// <summary>How often stacks are taken: often enough to catch short blocking, and seldom enough to cost the service little.</summary>
+/// <summary>
+/// How often stacks are taken: often enough to catch short blocking, and seldom enough to cost the service little.
+/// </summary>
 internal static class BurstSchedule
 {
     public static readonly TimeSpan Shortest = TimeSpan.FromMilliseconds(60);
 
-    /// <summary>The gap is at least this many times the work of a burst, which grows with the number of threads.</summary>
+    /// <summary>
+    /// The gap is at least this many times the work of a burst, which grows with the number of threads.
+    /// </summary>
     private const int GapPerWork = 4;
 
     /// <summary>With the CPU full, every burst comes out of the service's throughput.</summary>
@@ -18,7 +22,9 @@ internal static class BurstSchedule
     private static readonly TimeSpan HandOver = TimeSpan.FromMilliseconds(100);
 
     /// <summary>The time from the start of one burst to the next.</summary>
-    /// <param name="age">The time since the phase or the starvation began. Many services block only on first use.</param>
+    /// <param name="age">
+    /// The time since the phase or the starvation began. Many services block only on first use.
+    /// </param>
     /// <param name="burst">How long the last burst took.</param>
     public static TimeSpan Gap(TimeSpan age, TimeSpan burst, bool cpuIsFull)
     {

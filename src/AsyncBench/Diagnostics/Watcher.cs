@@ -13,7 +13,10 @@ namespace AsyncBench.Diagnostics;
 /// <summary>Watches one process: its counters all the time, and its stacks now and then.</summary>
 internal sealed partial class Watcher : IDisposable
 {
-    /// <summary>Names are fetched once the first requests have run, in case the process does not live to the end. That takes CPU, so it is put off while there is none to spare.</summary>
+    /// <summary>
+    /// Names are fetched once the first requests have run, in case the process does not live to the end. That takes
+    /// CPU, so it is put off while there is none to spare.
+    /// </summary>
     private static readonly TimeSpan FirstNamesAfter = TimeSpan.FromSeconds(1.5);
     private static readonly TimeSpan AlertAtMostEvery = TimeSpan.FromSeconds(30);
     private static readonly TimeSpan LongestSilence = TimeSpan.FromSeconds(15);
@@ -43,7 +46,9 @@ internal sealed partial class Watcher : IDisposable
 
     public string? Fault =>
         _counters.HasEnded ? $"Process {_process.Info.Id} exited while it was watched."
-        : _counters.Silence > LongestSilence ? $"Process {_process.Info.Id} has sent no counters for {Duration.Format(LongestSilence)}. It is frozen, or has EventSource support turned off."
+        : _counters.Silence > LongestSilence
+            ? $"Process {_process.Info.Id} has sent no counters for {Duration.Format(LongestSilence)}. "
+                + "It is frozen, or has EventSource support turned off."
         : null;
 
     /// <summary>Call just before each phase. The first call takes the stacks as they are at the attach.</summary>
@@ -73,10 +78,26 @@ internal sealed partial class Watcher : IDisposable
         StopBursts();
         _counters.Stop();
         using var frames = new FrameReader(_symbols, _snapshots, _process.Locate);
-        var runtime = _symbols.Modules.Values.Select(path => RuntimeFolder().Match(path)).FirstOrDefault(match => match.Success)?.Groups["version"].Value;
-        return Diagnostician.Diagnose(_snapshots.Select(frames.Read), [.. _counters.History], _counters.Cores, _start, allowed) with
+        var runtime = _symbols
+            .Modules.Values.Select(path => RuntimeFolder().Match(path))
+            .FirstOrDefault(match => match.Success)
+            ?.Groups["version"]
+            .Value;
+        return Diagnostician.Diagnose(
+            _snapshots.Select(frames.Read),
+            [.. _counters.History],
+            _counters.Cores,
+            _start,
+            allowed
+        ) with
         {
-            Process = new WatchedProcess(_process.Info.Id, frames.Program, runtime is null ? null : $".NET {runtime}", _counters.Cores, _quota?.Cores),
+            Process = new WatchedProcess(
+                _process.Info.Id,
+                frames.Program,
+                runtime is null ? null : $".NET {runtime}",
+                _counters.Cores,
+                _quota?.Cores
+            ),
         };
     }
 
@@ -117,7 +138,9 @@ internal sealed partial class Watcher : IDisposable
         }
     }
 
-    /// <summary>When work has begun to wait, and still waits at the next reading, the stacks are wanted at once.</summary>
+    /// <summary>
+    /// When work has begun to wait, and still waits at the next reading, the stacks are wanted at once.
+    /// </summary>
     private void NoticeStarvation(TimeSpan now)
     {
         _lastCalm = _counters.Latest is { QueueLength: > 0 } ? _lastCalm : now;

@@ -21,7 +21,9 @@ internal static class K6Script
 
             // k6 would tag every metric with the URL, which may hold a secret.
             ["systemTags"] = new JsonArray("scenario", "status", "method", "error_code", "expected_response"),
-            ["scenarios"] = new JsonObject(planned.Select(phase => KeyValuePair.Create<string, JsonNode?>(phase.Key, phase.Executor))),
+            ["scenarios"] = new JsonObject(
+                planned.Select(phase => KeyValuePair.Create<string, JsonNode?>(phase.Key, phase.Executor))
+            ),
             ["thresholds"] = K6Thresholds.Of(scenario, planned, note),
         };
         if (scenario.Phases.DistinctBy(phase => phase.Request?.Insecure == true).Count() > 1)
@@ -29,21 +31,27 @@ internal static class K6Script
             note("k6 checks certificates in all phases or in none, so the script checks them in all.");
         }
 
-        var phases = planned.Select(phase => $"  {Literal(phase.Key)}: {{\n{string.Concat(Fields(phase).Select(field => $"    {field},\n"))}  }},\n");
+        var phases = planned.Select(phase =>
+            $"  {Literal(phase.Key)}: {{\n{string.Concat(Fields(phase).Select(field => $"    {field},\n"))}  }},\n"
+        );
         using var code = new StreamReader(typeof(K6Script).Assembly.GetManifestResourceStream("k6.js")!);
         var halves = code.ReadToEnd().Split("// DATA\n");
-        return $"{halves[0]}export const options = {Literal(options)};\n\nconst phases = {{\n{string.Concat(phases)}}};\n{halves[1]}";
+        return $"{halves[0]}export const options = {Literal(options)};\n\nconst phases = "
+            + $"{{\n{string.Concat(phases)}}};\n{halves[1]}";
     }
 
     private static IEnumerable<string> Fields(K6Phase planned)
     {
         var (phase, request) = (planned.Phase, planned.Phase.Request!.To(planned.Phase.Endpoint));
-        var headers = (request.Headers ?? new Dictionary<string, string>()).Select(header => $"[{Literal(header.Key)}]: {Expression(header.Value)}");
+        var headers = (request.Headers ?? new Dictionary<string, string>()).Select(header =>
+            $"[{Literal(header.Key)}]: {Expression(header.Value)}"
+        );
         yield return $"name: {Literal(phase.Name)}";
         yield return $"method: {Literal(request.Verb)}";
         yield return $"url: {Expression(request.Url!, isUrl: true)}";
         yield return $"headers: {{{string.Join(", ", headers)}}}";
-        yield return $"body: {(request.BodyFile is { } file ? $"open({Literal(file)}, \"b\")" : request.Body is { } body ? Expression(body) : "null")}";
+        yield return "body: "
+            + $"{(request.BodyFile is { } file ? $"open({Literal(file)}, \"b\")" : request.Body is { } body ? Expression(body) : "null")}";
         yield return $"timeout: {Literal(K6Schedule.Time(phase.Timeout))}";
         if (phase.Duration is { } duration)
         {

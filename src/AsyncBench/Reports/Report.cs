@@ -9,7 +9,9 @@ using Microsoft.Extensions.Logging.Abstractions;
 
 namespace AsyncBench.Reports;
 
-/// <summary>A run as it is shown and shared. It is a function of the results alone, so a saved run renders again.</summary>
+/// <summary>
+/// A run as it is shown and shared. It is a function of the results alone, so a saved run renders again.
+/// </summary>
 public sealed class Report(RunResults results, RunResults? baseline = null)
 {
     private static readonly (string Name, Func<Report, string> Render)[] Files =
@@ -26,7 +28,8 @@ public sealed class Report(RunResults results, RunResults? baseline = null)
     public string Title => $"AsyncBench: {results.Scenario.Name ?? $"{results.Launcher}".ToLowerInvariant()}";
 
     /// <summary>The summary as a terminal shows it, with the findings last.</summary>
-    public IReadOnlyList<Section> Sections { get; } = [.. Summary.Of(results), .. baseline is null ? [] : BaselineComparison.Of(results, baseline)];
+    public IReadOnlyList<Section> Sections { get; } =
+    [.. Summary.Of(results), .. baseline is null ? [] : BaselineComparison.Of(results, baseline)];
 
     /// <summary>What a page leads with.</summary>
     public IEnumerable<Section> Findings => Sections.Where(section => section.IsFinding);
@@ -36,11 +39,12 @@ public sealed class Report(RunResults results, RunResults? baseline = null)
     internal IReadOnlyList<Series> Series { get; } = Reports.Series.Of(results, baseline);
 
     /// <summary>A run as the tool makes it: with the live view in a terminal, and saved with its reports.</summary>
-    public static Measurement Measurement(RunPlan plan) => new(plan)
-    {
-        View = LiveView.IsAvailable ? new LiveView(plan).Show : null,
-        Reports = ([.. Files.Select(file => file.Name)], (results, folder) => new Report(results).Save(folder)),
-    };
+    public static Measurement Measurement(RunPlan plan) =>
+        new(plan)
+        {
+            View = LiveView.IsAvailable ? new LiveView(plan).Show : null,
+            Reports = ([.. Files.Select(file => file.Name)], (results, folder) => new Report(results).Save(folder)),
+        };
 
     public void Save(ResultsFolder folder)
     {
@@ -56,6 +60,9 @@ public sealed class Report(RunResults results, RunResults? baseline = null)
         using var services = new ServiceCollection().BuildServiceProvider();
         using var renderer = new HtmlRenderer(services, NullLoggerFactory.Instance);
         var parameters = ParameterView.FromDictionary(new Dictionary<string, object?> { [nameof(Page.Report)] = this });
-        return renderer.Dispatcher.InvokeAsync(async () => (await renderer.RenderComponentAsync<Page>(parameters)).ToHtmlString()).GetAwaiter().GetResult();
+        return renderer
+            .Dispatcher.InvokeAsync(async () => (await renderer.RenderComponentAsync<Page>(parameters)).ToHtmlString())
+            .GetAwaiter()
+            .GetResult();
     }
 }

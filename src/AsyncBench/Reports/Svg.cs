@@ -6,7 +6,9 @@ using OxyPlot.Axes;
 
 namespace AsyncBench.Reports;
 
-/// <summary>How every chart looks, and how it becomes SVG. OxyPlot writes through an XML writer, so labels stay text.</summary>
+/// <summary>
+/// How every chart looks, and how it becomes SVG. OxyPlot writes through an XML writer, so labels stay text.
+/// </summary>
 internal static class Svg
 {
     public static readonly OxyColor Ink = OxyColor.FromRgb(51, 51, 51);
@@ -33,7 +35,11 @@ internal static class Svg
     public static T Style<T>(T axis)
         where T : Axis
     {
-        (axis.MajorGridlineStyle, axis.MajorGridlineColor, axis.TickStyle) = (LineStyle.Solid, OxyColor.FromArgb(60, 128, 128, 128), TickStyle.None);
+        (axis.MajorGridlineStyle, axis.MajorGridlineColor, axis.TickStyle) = (
+            LineStyle.Solid,
+            OxyColor.FromArgb(60, 128, 128, 128),
+            TickStyle.None
+        );
         (axis.MaximumPadding, axis.AxisTitleDistance, axis.IntervalLength) = (0.05, 8, axis.IsHorizontal() ? 70 : 45);
         axis.LabelFormatter ??= value => Text.Number(value);
         if (axis is not LogarithmicAxis)
@@ -44,15 +50,24 @@ internal static class Svg
         return axis;
     }
 
-    /// <summary>A name cut to a length, without the characters that XML cannot hold or that OxyPlot reads as sub- and superscripts.</summary>
+    /// <summary>
+    /// A name cut to a length, without the characters that XML cannot hold or that OxyPlot reads as sub- and
+    /// superscripts.
+    /// </summary>
     public static string Label(string name, int length)
     {
-        var letters = PlainText.Safe(name).EnumerateRunes().Where(letter => letter.Value is not (0xFFFE or 0xFFFF)).ToList();
+        var letters = PlainText
+            .Safe(name)
+            .EnumerateRunes()
+            .Where(letter => letter.Value is not (0xFFFE or 0xFFFF))
+            .ToList();
         var label = letters.Count <= length ? string.Concat(letters) : $"{string.Concat(letters[..(length - 1)])}…";
         return label.Replace("^{", "^ {", StringComparison.Ordinal).Replace("_{", "_ {", StringComparison.Ordinal);
     }
 
-    /// <summary>A file of its own. It has a white ground, since it cannot know the page that it will be shown on.</summary>
+    /// <summary>
+    /// A file of its own. It has a white ground, since it cannot know the page that it will be shown on.
+    /// </summary>
     public static string Document(PlotModel model, int width, int height)
     {
         model.Background = OxyColors.White;
@@ -66,8 +81,8 @@ internal static class Svg
         var svg = Export(model, PageWidth, PageHeight);
         foreach (var attribute in svg.Descendants().Attributes())
         {
-            attribute.Value = attribute.Value
-                .Replace(InkInMarkup, "currentColor", StringComparison.Ordinal)
+            attribute.Value = attribute
+                .Value.Replace(InkInMarkup, "currentColor", StringComparison.Ordinal)
                 .Replace("clipPath", $"clip{number}-", StringComparison.Ordinal);
         }
 
@@ -77,15 +92,27 @@ internal static class Svg
 
     private static XElement Export(PlotModel model, int width, int height)
     {
-        var svg = XElement.Parse(SvgExporter.ExportToString(model, width, height, isDocument: true, new TextMeasurer()));
+        var svg = XElement.Parse(
+            SvgExporter.ExportToString(model, width, height, isDocument: true, new TextMeasurer())
+        );
         svg.SetAttributeValue("viewBox", $"0 0 {width} {height}");
         return svg;
     }
 
-    /// <summary>OxyPlot's own measure is of Times in points, which is too narrow for a browser's Helvetica and cuts labels off.</summary>
+    /// <summary>
+    /// OxyPlot's own measure is of Times in points, which is too narrow for a browser's Helvetica and cuts labels off.
+    /// </summary>
     private sealed class TextMeasurer() : PdfRenderContext(1, 1, OxyColors.Undefined)
     {
         public override OxySize MeasureText(string text, string fontFamily, double fontSize, double fontWeight) =>
-            new(fontSize * text.Sum(letter => letter >= '\u2E80' ? 1 : char.IsLetterOrDigit(letter) ? 0.58 : 0.34), fontSize * 1.2);
+            new(
+                fontSize
+                    * text.Sum(letter =>
+                        letter >= '\u2E80' ? 1
+                        : char.IsLetterOrDigit(letter) ? 0.58
+                        : 0.34
+                    ),
+                fontSize * 1.2
+            );
     }
 }

@@ -18,7 +18,12 @@ internal sealed class OwnServers(Scenario scenario, string? postgres, Action<str
             Dispose();
         }
 
-        var servers = _current ??= new ServerSet(scenario.KeepServer ? scenario.Phases : [phase], postgres, tell, cancellation);
+        var servers = _current ??= new ServerSet(
+            scenario.KeepServer ? scenario.Phases : [phase],
+            postgres,
+            tell,
+            cancellation
+        );
         var target = servers.Open(phase, cancellation);
         if (scenario.KeepServer)
         {

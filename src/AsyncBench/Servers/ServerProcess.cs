@@ -6,7 +6,10 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Servers;
 
-/// <summary>A DbServer or WebServer that this process started. It stops when its standard input closes, however this process ends.</summary>
+/// <summary>
+/// A DbServer or WebServer that this process started. It stops when its standard input closes, however this process
+/// ends.
+/// </summary>
 internal sealed partial class ServerProcess : IDisposable
 {
     private static readonly TimeSpan StartTimeout = TimeSpan.FromSeconds(30);
@@ -18,7 +21,12 @@ internal sealed partial class ServerProcess : IDisposable
     private readonly Task<string?> _firstLine;
     private readonly Task<string> _errors;
 
-    public ServerProcess(string name, IEnumerable<string> arguments, ServerSettings? settings = null, string? postgres = null)
+    public ServerProcess(
+        string name,
+        IEnumerable<string> arguments,
+        ServerSettings? settings = null,
+        string? postgres = null
+    )
     {
         _name = name;
         _runtimeConfig = WriteRuntimeConfig(settings);
@@ -37,7 +45,8 @@ internal sealed partial class ServerProcess : IDisposable
     }
 
     /// <summary>What became of the server; null while it runs.</summary>
-    public string? Fault => _process.HasExited ? $"{_name} stopped with exit code {_process.ExitCode}. {Complaint}".TrimEnd() : null;
+    public string? Fault =>
+        _process.HasExited ? $"{_name} stopped with exit code {_process.ExitCode}. {Complaint}".TrimEnd() : null;
 
     private string Complaint => _errors.Result.Split('\n')[0].Trim().Replace("error: ", "", StringComparison.Ordinal);
 
@@ -46,7 +55,9 @@ internal sealed partial class ServerProcess : IDisposable
     {
         if (!_firstLine.Wait(StartTimeout, cancellation))
         {
-            throw UserException.CouldNotMeasure($"{_name} did not start within {StartTimeout.TotalSeconds} s. Is the machine overloaded?");
+            throw UserException.CouldNotMeasure(
+                $"{_name} did not start within {StartTimeout.TotalSeconds} s. Is the machine overloaded?"
+            );
         }
 
         DeleteRuntimeConfig();
@@ -87,7 +98,10 @@ internal sealed partial class ServerProcess : IDisposable
             config["runtimeOptions"]!["configProperties"]![RuntimeOptions.Find(name)!.Name] = JsonValue.Create(value);
         }
 
-        var path = Path.Combine(Directory.CreateTempSubdirectory("asyncbench-").FullName, $"{_name}.runtimeconfig.json");
+        var path = Path.Combine(
+            Directory.CreateTempSubdirectory("asyncbench-").FullName,
+            $"{_name}.runtimeconfig.json"
+        );
         File.WriteAllText(path, config.ToJsonString());
         return path;
     }

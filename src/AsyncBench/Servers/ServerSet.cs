@@ -5,7 +5,9 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Servers;
 
-/// <summary>A web server with a cold pool, and whichever of a mock database and a downstream server its phases need.</summary>
+/// <summary>
+/// A web server with a cold pool, and whichever of a mock database and a downstream server its phases need.
+/// </summary>
 internal sealed class ServerSet : IDisposable
 {
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(5);
@@ -23,11 +25,23 @@ internal sealed class ServerSet : IDisposable
         try
         {
             List<string> arguments = [.. delay];
-            arguments.AddRange(needs.Contains(WaitsFor.Database) && postgres is null ? ["--db", Start(new("DbServer", delay))] : ["--no-db"]);
-            arguments.AddRange(needs.Contains(WaitsFor.Downstream) ? ["--downstream", $"http://{Start(new("WebServer", [.. delay, "--no-db"]))}"] : []);
+            arguments.AddRange(
+                needs.Contains(WaitsFor.Database) && postgres is null
+                    ? ["--db", Start(new("DbServer", delay))]
+                    : ["--no-db"]
+            );
+            arguments.AddRange(
+                needs.Contains(WaitsFor.Downstream)
+                    ? ["--downstream", $"http://{Start(new("WebServer", [.. delay, "--no-db"]))}"]
+                    : []
+            );
             arguments.AddRange(settings.MinThreads is { } minimum ? ["--min-threads", $"{minimum}"] : []);
             arguments.AddRange(settings.DbPoolSize is { } poolSize ? ["--db-pool-size", $"{poolSize}"] : []);
-            _target = new WebServerTarget(new Uri($"http://{Start(new("WebServer", arguments, settings, postgres))}"), Patience, tell);
+            _target = new WebServerTarget(
+                new Uri($"http://{Start(new("WebServer", arguments, settings, postgres))}"),
+                Patience,
+                tell
+            );
         }
         catch
         {
@@ -43,7 +57,10 @@ internal sealed class ServerSet : IDisposable
     }
 
     public Target Open(Phase phase, CancellationToken cancellation) =>
-        _target.Open(phase, cancellation) with { Fault = () => _processes.Select(process => process.Fault).FirstOrDefault(fault => fault is not null) };
+        _target.Open(phase, cancellation) with
+        {
+            Fault = () => _processes.Select(process => process.Fault).FirstOrDefault(fault => fault is not null),
+        };
 
     public void Dispose()
     {

@@ -5,7 +5,9 @@ namespace AsyncBench.Sizing;
 /// <summary>Reads from a phase's samples when the server was behind its arrivals.</summary>
 internal static class CatchUp
 {
-    /// <summary>A starved server answers in spurts, so it has caught up only after this long without a long wait.</summary>
+    /// <summary>
+    /// A starved server answers in spurts, so it has caught up only after this long without a long wait.
+    /// </summary>
     private const double CalmSeconds = 5;
 
     public static SizingRun Of(PhaseResult phase, Workload workload)
@@ -15,7 +17,12 @@ internal static class CatchUp
 
         // A slow request was waiting from when it was due until it ended. Stretches close to each other are one spell.
         List<(double From, double To)> spells = [];
-        foreach (var (from, to) in phase.Samples.Where(sample => sample.MaxMs > longestMs).Select(sample => (sample.Seconds - (sample.MaxMs.GetValueOrDefault() / 1000), sample.Seconds)).Order())
+        foreach (
+            var (from, to) in phase
+                .Samples.Where(sample => sample.MaxMs > longestMs)
+                .Select(sample => (sample.Seconds - (sample.MaxMs.GetValueOrDefault() / 1000), sample.Seconds))
+                .Order()
+        )
         {
             if (spells is [.., var last] && from - last.To < CalmSeconds)
             {
@@ -32,10 +39,13 @@ internal static class CatchUp
         return new SizingRun(
             phase.Name,
             phase.Server?.MinThreads,
-            CatchUpSeconds: spells is [var first, ..] ? (first.To < loadEnds ? first.To : null) : phase.LatencyMs.Max is null ? null : 0,
+            CatchUpSeconds: spells is [var first, ..] ? (first.To < loadEnds ? first.To : null)
+                : phase.LatencyMs.Max is null ? null
+                : 0,
             phase.LatencyMs.Max,
             WorstWaitMs: phase.LatencyMs.Max is { } worst ? Math.Round(Math.Max(0, worst - requestMs), 3) : null,
             Relapses: Math.Max(0, spells.Count - 1),
-            Errors: phase.Failed + phase.Unfinished);
+            Errors: phase.Failed + phase.Unfinished
+        );
     }
 }

@@ -3,34 +3,43 @@ using AsyncBench.Core.Results;
 
 namespace AsyncBench.Sizing;
 
-/// <summary>Requests that arrive at random and each block a thread, and the arithmetic of how many threads they take.</summary>
+/// <summary>
+/// Requests that arrive at random and each block a thread, and the arithmetic of how many threads they take.
+/// </summary>
 internal sealed record Workload(double Rate, TimeSpan RequestTime, int Cores)
 {
     /// <summary>The share of requests that may find every thread taken.</summary>
     private const double ChanceOfWaiting = 0.001;
 
-    /// <summary>Little's law: the mean number in the system is the arrival rate times the time that each stays.</summary>
+    /// <summary>
+    /// Little's law: the mean number in the system is the arrival rate times the time that each stays.
+    /// </summary>
     public double ThreadsNeeded => Rate * RequestTime.TotalSeconds;
 
-    /// <summary>The longest wait for a thread that still passes: the request's own time, within limits that a noisy machine can keep and a user would bear.</summary>
+    /// <summary>
+    /// The longest wait for a thread that still passes: the request's own time, within limits that a noisy machine can
+    /// keep and a user would bear.
+    /// </summary>
     public TimeSpan AllowedWait => TimeSpan.FromSeconds(Math.Clamp(RequestTime.TotalSeconds, 0.25, 0.5));
 
     /// <summary>Threads for the blocked requests, and one for each core on top, for the pool's other work.</summary>
-    public int RecommendedMinThreads => (int)Math.Min(ThreadsForRandomArrivals(ThreadsNeeded) + (long)Cores, int.MaxValue);
+    public int RecommendedMinThreads =>
+        (int)Math.Min(ThreadsForRandomArrivals(ThreadsNeeded) + (long)Cores, int.MaxValue);
 
-    public Core.Results.Sizing Size(int minThreads, SizingMeasurement? measured = null) => new()
-    {
-        RequestsPerSecond = Math.Round(Rate, 3),
-        RequestSeconds = RequestTime.TotalSeconds,
-        Cores = Cores,
-        ThreadsNeeded = Math.Round(ThreadsNeeded, 3),
-        RecommendedMinThreads = minThreads,
+    public Core.Results.Sizing Size(int minThreads, SizingMeasurement? measured = null) =>
+        new()
+        {
+            RequestsPerSecond = Math.Round(Rate, 3),
+            RequestSeconds = RequestTime.TotalSeconds,
+            Cores = Cores,
+            ThreadsNeeded = Math.Round(ThreadsNeeded, 3),
+            RecommendedMinThreads = minThreads,
 
-        // Every thread of the minimum may be in a query at once.
-        RecommendedDbPoolSize = minThreads,
-        RuleOfThumbSeconds = Math.Round(Math.Max(0, ThreadsNeeded - Cores) / 2, 3),
-        Measured = measured,
-    };
+            // Every thread of the minimum may be in a query at once.
+            RecommendedDbPoolSize = minThreads,
+            RuleOfThumbSeconds = Math.Round(Math.Max(0, ThreadsNeeded - Cores) / 2, 3),
+            Measured = measured,
+        };
 
     /// <summary>The fewest threads at which a request rarely has to wait, by Erlang's C formula.</summary>
     internal static int ThreadsForRandomArrivals(double load)
@@ -41,7 +50,8 @@ internal sealed record Workload(double Rate, TimeSpan RequestTime, int Cores)
             return (int)Math.Min(Math.Ceiling(load + (3.2 * Math.Sqrt(load))), int.MaxValue);
         }
 
-        // Erlang's B, the chance that all threads are taken where nobody queues, builds up thread by thread, and gives C.
+        // Erlang's B, the chance that all threads are taken where nobody queues, builds up thread by thread, and gives
+        // C.
         var allTaken = 1.0;
         for (var threads = 1; ; threads++)
         {

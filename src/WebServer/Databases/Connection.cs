@@ -6,7 +6,9 @@ using AsyncBench.Common.Timing;
 
 namespace WebServer.Databases;
 
-/// <summary>One connection to DbServer. No call has a timeout of its own: the pool's watchdog aborts the overdue ones.</summary>
+/// <summary>
+/// One connection to DbServer. No call has a timeout of its own: the pool's watchdog aborts the overdue ones.
+/// </summary>
 internal sealed class Connection(IPEndPoint address) : IDisposable
 {
     private static readonly byte[] Command = "SELECT\n"u8.ToArray();
@@ -56,7 +58,8 @@ internal sealed class Connection(IPEndPoint address) : IDisposable
         {
             StartWaiting(SelectMode.SelectRead);
             _socket!.Send(Command);
-            int length = 0, result;
+            int length = 0,
+                result;
             while (!TryFinish(_socket.Receive(_reply.AsSpan(length)), ref length, out result))
             {
                 // The line came in pieces.
@@ -76,7 +79,8 @@ internal sealed class Connection(IPEndPoint address) : IDisposable
         {
             StartWaiting(SelectMode.SelectRead);
             await _socket!.SendAsync(Command.AsMemory());
-            int length = 0, result;
+            int length = 0,
+                result;
             while (!TryFinish(await _socket.ReceiveAsync(_reply.AsMemory(length)), ref length, out result))
             {
                 // The line came in pieces.
@@ -90,7 +94,9 @@ internal sealed class Connection(IPEndPoint address) : IDisposable
         }
     }
 
-    /// <summary>An idle connection has nothing to read. If it has, the database has closed it or is talking out of turn.</summary>
+    /// <summary>
+    /// An idle connection has nothing to read. If it has, the database has closed it or is talking out of turn.
+    /// </summary>
     public bool IsSilent() => !_socket!.Poll(0, SelectMode.SelectRead);
 
     public void AbortIfOverdue(TimeSpan deadline)
@@ -141,9 +147,15 @@ internal sealed class Connection(IPEndPoint address) : IDisposable
             return false;
         }
 
-        if (!Utf8Parser.TryParse(reply, out result, out var digits) || reply[digits..] is not ([(byte)'\n'] or [(byte)'\r', (byte)'\n']))
+        if (
+            !Utf8Parser.TryParse(reply, out result, out var digits)
+            || reply[digits..] is not ([(byte)'\n'] or [(byte)'\r', (byte)'\n'])
+        )
         {
-            throw new UnavailableException("database answered nonsense", $"the reply from {address} is not one number. Is that DbServer?");
+            throw new UnavailableException(
+                "database answered nonsense",
+                $"the reply from {address} is not one number. Is that DbServer?"
+            );
         }
 
         lock (_gate)
@@ -155,7 +167,15 @@ internal sealed class Connection(IPEndPoint address) : IDisposable
         return true;
     }
 
-    private UnavailableException Failure(string cause, Exception fault) => _missedDeadline is { } deadline
-        ? new UnavailableException("database timed out", $"{address} did not answer within {Duration.Format(deadline)}.")
-        : new UnavailableException(cause, $"{address}: {Network.Explain((fault as SocketException)?.SocketErrorCode ?? SocketError.OperationAborted)}");
+    private UnavailableException Failure(string cause, Exception fault) =>
+        _missedDeadline is { } deadline
+            ? new UnavailableException(
+                "database timed out",
+                $"{address} did not answer within {Duration.Format(deadline)}."
+            )
+            : new UnavailableException(
+                cause,
+                $"{address}: "
+                    + $"{Network.Explain((fault as SocketException)?.SocketErrorCode ?? SocketError.OperationAborted)}"
+            );
 }

@@ -27,7 +27,8 @@ internal sealed class ConnectionPool(IPEndPoint address, int? size) : IDisposabl
     // Blocks on purpose while the pool is empty, as a real driver's Open does.
     public Connection Rent() => _free.Wait(Patience) ? Take(_idleBlocking, _idleAsync) : throw Exhausted();
 
-    public async ValueTask<Connection> RentAsync() => await _free.WaitAsync(Patience) ? Take(_idleAsync, _idleBlocking) : throw Exhausted();
+    public async ValueTask<Connection> RentAsync() =>
+        await _free.WaitAsync(Patience) ? Take(_idleAsync, _idleBlocking) : throw Exhausted();
 
     public void Return(Connection connection)
     {
@@ -88,6 +89,9 @@ internal sealed class ConnectionPool(IPEndPoint address, int? size) : IDisposabl
         connection.Dispose();
     }
 
-    private UnavailableException Exhausted() => new(
-        "database pool exhausted", $"all {size} connections stayed busy for {Duration.Format(Patience)}. Raise --db-pool-size.");
+    private UnavailableException Exhausted() =>
+        new(
+            "database pool exhausted",
+            $"all {size} connections stayed busy for {Duration.Format(Patience)}. Raise --db-pool-size."
+        );
 }

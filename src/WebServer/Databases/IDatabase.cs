@@ -2,7 +2,9 @@ using AsyncBench.Common.Probing;
 
 namespace WebServer.Databases;
 
-/// <summary>A database whose one query takes a fixed time. A query that fails throws <see cref="UnavailableException"/>.</summary>
+/// <summary>
+/// A database whose one query takes a fixed time. A query that fails throws <see cref="UnavailableException"/>.
+/// </summary>
 internal interface IDatabase
 {
     /// <summary>Holds the calling thread through the wait for a connection, the connect and the query.</summary>

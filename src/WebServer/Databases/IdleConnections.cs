@@ -3,7 +3,9 @@ using AsyncBench.Common.Timing;
 
 namespace WebServer.Databases;
 
-/// <summary>Connections that wait for their next command. The newest goes first, so the surplus ages at the bottom.</summary>
+/// <summary>
+/// Connections that wait for their next command. The newest goes first, so the surplus ages at the bottom.
+/// </summary>
 internal sealed class IdleConnections
 {
     private readonly List<(Connection Connection, TimeSpan Since)> _idle = [];

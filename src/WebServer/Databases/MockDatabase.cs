@@ -7,7 +7,9 @@ using AsyncBench.Common.Timing;
 
 namespace WebServer.Databases;
 
-/// <summary>The driver for DbServer. The two queries are written out separately, because their difference is what is measured.</summary>
+/// <summary>
+/// The driver for DbServer. The two queries are written out separately, because their difference is what is measured.
+/// </summary>
 internal sealed class MockDatabase : IDatabase, IDisposable
 {
     /// <summary>How much longer than its delay the database may take before it counts as frozen.</summary>
@@ -27,8 +29,9 @@ internal sealed class MockDatabase : IDatabase, IDisposable
         _address = address;
         _pool = new ConnectionPool(address, poolSize);
         _statsClient = new LineClient(address, TimeSpan.FromSeconds(3));
-        _watchdog = new Repeater("Database deadlines", TimeSpan.FromMilliseconds(250),
-            () => _pool.Sweep(Patience + TimeSpan.FromMilliseconds(_stats?.DelayMs ?? 0)));
+        _watchdog = new Repeater("Database deadlines", TimeSpan.FromMilliseconds(250), () =>
+            _pool.Sweep(Patience + TimeSpan.FromMilliseconds(_stats?.DelayMs ?? 0))
+        );
     }
 
     public int Query()
@@ -76,7 +79,8 @@ internal sealed class MockDatabase : IDatabase, IDisposable
         }
         catch (SocketException fault)
         {
-            _problem = $"{Network.Explain(fault.SocketErrorCode)} Start DbServer, or give WebServer its address with --db.";
+            _problem =
+                $"{Network.Explain(fault.SocketErrorCode)} Start DbServer, or give WebServer its address with --db.";
         }
         catch (JsonException)
         {
@@ -87,8 +91,18 @@ internal sealed class MockDatabase : IDatabase, IDisposable
     public DatabaseReading Read()
     {
         var stats = _stats;
-        var achieved = stats is { AchievedMs: { } mean } ? new TimeTotal(stats.Commands, mean * stats.Commands) : default;
-        return new DatabaseReading($"DbServer at {_address}", _problem, stats?.DelayMs, _pool.Size, achieved, _roundTrips.Total, _poolWaits.Total);
+        var achieved = stats is { AchievedMs: { } mean }
+            ? new TimeTotal(stats.Commands, mean * stats.Commands)
+            : default;
+        return new DatabaseReading(
+            $"DbServer at {_address}",
+            _problem,
+            stats?.DelayMs,
+            _pool.Size,
+            achieved,
+            _roundTrips.Total,
+            _poolWaits.Total
+        );
     }
 
     public void Dispose()

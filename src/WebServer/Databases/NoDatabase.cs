@@ -11,9 +11,7 @@ internal sealed class NoDatabase : IDatabase
 
     public Task<int> QueryAsync() => Task.FromResult(Query());
 
-    public void Check()
-    {
-    }
+    public void Check() { }
 
     public DatabaseReading Read() => new("a database", Advice, null, null, default, default, default);
 }

@@ -35,7 +35,9 @@ internal sealed class PostgresDatabase : IDatabase, IDisposable
         {
             // The fault's own message may quote the password.
             throw UserException.BadInput(
-                "Npgsql cannot read the --postgres connection string. Write it as \"Host=127.0.0.1;Username=me;Password=...;Database=postgres\".");
+                "Npgsql cannot read the --postgres connection string. "
+                    + "Write it as \"Host=127.0.0.1;Username=me;Password=...;Database=postgres\"."
+            );
         }
     }
 
@@ -46,9 +48,14 @@ internal sealed class PostgresDatabase : IDatabase, IDisposable
             var asked = Clock.Now;
             using var connection = _source.OpenConnection();
             var sent = Clock.Now;
-            return Record(asked, sent, connection.QuerySingle<(int, double)>(Sql, new { seconds = _delay.TotalSeconds }));
+            return Record(
+                asked,
+                sent,
+                connection.QuerySingle<(int, double)>(Sql, new { seconds = _delay.TotalSeconds })
+            );
         }
-        catch (Exception fault) when (fault is NpgsqlException or TimeoutException or System.Net.Sockets.SocketException)
+        catch (Exception fault)
+            when (fault is NpgsqlException or TimeoutException or System.Net.Sockets.SocketException)
         {
             throw Failure(fault);
         }
@@ -61,9 +68,14 @@ internal sealed class PostgresDatabase : IDatabase, IDisposable
             var asked = Clock.Now;
             await using var connection = await _source.OpenConnectionAsync();
             var sent = Clock.Now;
-            return Record(asked, sent, await connection.QuerySingleAsync<(int, double)>(Sql, new { seconds = _delay.TotalSeconds }));
+            return Record(
+                asked,
+                sent,
+                await connection.QuerySingleAsync<(int, double)>(Sql, new { seconds = _delay.TotalSeconds })
+            );
         }
-        catch (Exception fault) when (fault is NpgsqlException or TimeoutException or System.Net.Sockets.SocketException)
+        catch (Exception fault)
+            when (fault is NpgsqlException or TimeoutException or System.Net.Sockets.SocketException)
         {
             throw Failure(fault);
         }
@@ -86,9 +98,16 @@ internal sealed class PostgresDatabase : IDatabase, IDisposable
         }
     }
 
-    public DatabaseReading Read() => new(
-        $"PostgreSQL at {_settings.Host}:{_settings.Port}", _problem, _delay.TotalMilliseconds,
-        _settings.Pooling ? _settings.MaxPoolSize : null, _achieved.Total, _roundTrips.Total, _poolWaits.Total);
+    public DatabaseReading Read() =>
+        new(
+            $"PostgreSQL at {_settings.Host}:{_settings.Port}",
+            _problem,
+            _delay.TotalMilliseconds,
+            _settings.Pooling ? _settings.MaxPoolSize : null,
+            _achieved.Total,
+            _roundTrips.Total,
+            _poolWaits.Total
+        );
 
     public void Dispose() => _source.Dispose();
 
@@ -100,14 +119,20 @@ internal sealed class PostgresDatabase : IDatabase, IDisposable
         return row.Result;
     }
 
-    private UnavailableException Failure(Exception fault) => fault switch
-    {
-        PostgresException { SqlState: PostgresErrorCodes.TooManyConnections } =>
-            new("PostgreSQL is at max_connections", "raise max_connections, or lower --db-pool-size."),
-        NpgsqlException { InnerException: TimeoutException } when fault.Message.Contains("pool has been exhausted", StringComparison.Ordinal) =>
-            new("database pool exhausted", $"all {_settings.MaxPoolSize} connections stayed busy for {_settings.Timeout}s. Raise --db-pool-size."),
-        TimeoutException or { InnerException: TimeoutException } => new("database timed out", fault.Message),
-        PostgresException refusal => new($"PostgreSQL error {refusal.SqlState}", refusal.MessageText),
-        _ => new("database unreachable", fault.Message),
-    };
+    private UnavailableException Failure(Exception fault) =>
+        fault switch
+        {
+            PostgresException { SqlState: PostgresErrorCodes.TooManyConnections } => new(
+                "PostgreSQL is at max_connections",
+                "raise max_connections, or lower --db-pool-size."
+            ),
+            NpgsqlException { InnerException: TimeoutException }
+                when fault.Message.Contains("pool has been exhausted", StringComparison.Ordinal) => new(
+                "database pool exhausted",
+                $"all {_settings.MaxPoolSize} connections stayed busy for {_settings.Timeout}s. Raise --db-pool-size."
+            ),
+            TimeoutException or { InnerException: TimeoutException } => new("database timed out", fault.Message),
+            PostgresException refusal => new($"PostgreSQL error {refusal.SqlState}", refusal.MessageText),
+            _ => new("database unreachable", fault.Message),
+        };
 }

@@ -17,15 +17,27 @@ public class LoadCommandTests : Workspace
 
         AssertExit(0, Tool($"load {url}/echo -k -c 20 -d 1 --body {new string('x', 20_000)} --out out"));
 
-        using var handler = new HttpClientHandler { UseProxy = false, ServerCertificateCustomValidationCallback = (_, _, _, _) => true };
+        using var handler = new HttpClientHandler
+        {
+            UseProxy = false,
+            ServerCertificateCustomValidationCallback = (_, _, _, _) => true,
+        };
         using var http = new HttpClient(handler);
         Assert.Equal(Saved.Phases[0].Succeeded, Saved.Phases[0].Due);
-        Assert.Equal($"{Saved.Phases[0].Due}", await http.GetStringAsync($"{url.Replace("localhost", "127.0.0.1")}/count"));
+        Assert.Equal(
+            $"{Saved.Phases[0].Due}",
+            await http.GetStringAsync($"{url.Replace("localhost", "127.0.0.1")}/count")
+        );
     }
 
     [Fact]
     public void A_certificate_is_checked_by_default() =>
-        AssertError(1, Tool($"load https://localhost:{Program("Shop.Api", "--port 0 --tls true").Port}/echo -n 2"), "certificate not trusted", "add -k");
+        AssertError(
+            1,
+            Tool($"load https://localhost:{Program("Shop.Api", "--port 0 --tls true").Port}/echo -n 2"),
+            "certificate not trusted",
+            "add -k"
+        );
 
     [Fact]
     public void Localhost_finds_a_service_that_listens_on_IPv6_alone()
@@ -43,15 +55,25 @@ public class LoadCommandTests : Workspace
         var server = Recorder();
 
         var load = Tool(
-            $"load http://me:SECRET1@{server.Address}/a%20b?key=SECRET2&SECRET3 -X put -n 1 --out out -HX-Key:SECRET4 --body=@SECRET5${{HOME}}", "-H", "x-key: SECRET6");
+            $"load http://me:SECRET1@{server.Address}/a%20b?key=SECRET2&SECRET3 -X put -n 1 --out out "
+                + $"-HX-Key:SECRET4 --body=@SECRET5${{HOME}}",
+            "-H",
+            "x-key: SECRET6"
+        );
 
         AssertExit(0, load);
         Assert.Equal(
-            $"PUT /a%20b?key=SECRET2&SECRET3 HTTP/1.1\nHost: {server.Address}\nUser-Agent: asyncbench\nAuthorization: Basic bWU6U0VDUkVUMQ==\n"
-            + "X-Key: SECRET4, SECRET6\nContent-Length: 15\n\n@SECRET5${HOME}",
-            Assert.Single(_received));
+            $"PUT /a%20b?key=SECRET2&SECRET3 HTTP/1.1\nHost: {server.Address}\nUser-Agent: "
+                + "asyncbench\nAuthorization: Basic bWU6U0VDUkVUMQ==\n"
+                + "X-Key: SECRET4, SECRET6\nContent-Length: 15\n\n@SECRET5${HOME}",
+            Assert.Single(_received)
+        );
         AssertNowhere("SECRET", load);
-        Assert.Equal($"asyncbench load 'http://***@{server.Address}/a%20b?key=***&***' -X put -n 1 -H 'X-Key: ***' --body '***' -H 'x-key: ***'", Saved.CommandLine);
+        Assert.Equal(
+            $"asyncbench load 'http://***@{server.Address}/a%20b?key=***&***' -X put -n 1 -H 'X-Key: "
+                + "***' --body '***' -H 'x-key: ***'",
+            Saved.CommandLine
+        );
     }
 
     [Fact]
@@ -61,20 +83,28 @@ public class LoadCommandTests : Workspace
         (Variables["BASE"], Variables["TOKEN"]) = (server.Url, "SECRET &1");
         Directory.CreateDirectory(Path.Combine(Folder, "sub"));
         Write("sub/body.txt", "from a file");
-        Write("sub/api.json", """
+        Write(
+            "sub/api.json",
+            """
             {
               "request": { "url": "${BASE}/v1?t=${TOKEN}", "headers": { "Authorization": "Bearer ${TOKEN}" } },
               "phases": [{ "endpoint": "orders?page=SECRET2", "requests": 1 }, { "requests": 1, "request": { "bodyFile": "body.txt" } }]
             }
-            """);
+            """
+        );
 
         var load = Tool("load sub/api.json --out out");
 
         AssertExit(0, load);
         Assert.Collection(
             _received,
-            first => Assert.Matches(@"^GET /v1/orders\?t=SECRET%20%261&page=SECRET2 HTTP/1.1\n(.*\n)*Authorization: Bearer SECRET &1\n", first),
-            second => Assert.Matches(@"^POST /v1\?t=(.*\n)*from a file$", second));
+            first =>
+                Assert.Matches(
+                    @"^GET /v1/orders\?t=SECRET%20%261&page=SECRET2 HTTP/1.1\n(.*\n)*Authorization: Bearer SECRET &1\n",
+                    first
+                ),
+            second => Assert.Matches(@"^POST /v1\?t=(.*\n)*from a file$", second)
+        );
         AssertNowhere("SECRET", load);
     }
 
@@ -91,16 +121,18 @@ public class LoadCommandTests : Workspace
     public void A_body_of_any_size_is_discarded_as_it_streams()
     {
         Variables["DOTNET_GCHeapHardLimit"] = "0x4000000";
-        var server = Own(new ScriptedServer(async peer =>
-        {
-            await peer.ReadRequestAsync();
-            await peer.SendAsync("HTTP/1.1 200 OK\r\nContent-Length: 300000000\r\n\r\n");
-            var piece = new string('x', 1_000_000);
-            for (var sent = 0; sent < 300; sent++)
+        var server = Own(
+            new ScriptedServer(async peer =>
             {
-                await peer.SendAsync(piece);
-            }
-        }));
+                await peer.ReadRequestAsync();
+                await peer.SendAsync("HTTP/1.1 200 OK\r\nContent-Length: 300000000\r\n\r\n");
+                var piece = new string('x', 1_000_000);
+                for (var sent = 0; sent < 300; sent++)
+                {
+                    await peer.SendAsync(piece);
+                }
+            })
+        );
 
         AssertExit(0, Tool($"load {server.Url} -n 1 --out out"));
         Assert.True(Saved.Phases[0] is { Succeeded: 1, AllRequests.BytesReceived: > 300_000_000 });
@@ -127,15 +159,22 @@ public class LoadCommandTests : Workspace
     {
         var url = $"http://127.0.0.1:{ScriptedServer.FreePort()}";
 
-        AssertError(2, Tool("load", Write("a.json", """{ "request": { "url": "${NOT_SET_HERE}" }, "phases": [{}] }""")), "NOT_SET_HERE, which is not set");
+        AssertError(
+            2,
+            Tool("load", Write("a.json", """{ "request": { "url": "${NOT_SET_HERE}" }, "phases": [{}] }""")),
+            "NOT_SET_HERE, which is not set"
+        );
         AssertError(1, Tool($"load {url}"), "Nothing accepts connections");
         AssertExit(3, Tool($"load {url} --fail-if p99>1s"));
         AssertError(2, Tool($"load {url} --fail-if starved"), "only 'asyncbench diagnose' gives");
     }
 
-    private ScriptedServer Recorder() => Own(ScriptedServer.Answering(request =>
-    {
-        _received.Enqueue(request);
-        return ScriptedServer.Ok;
-    }));
+    private ScriptedServer Recorder() =>
+        Own(
+            ScriptedServer.Answering(request =>
+            {
+                _received.Enqueue(request);
+                return ScriptedServer.Ok;
+            })
+        );
 }

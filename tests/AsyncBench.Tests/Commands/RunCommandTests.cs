@@ -9,7 +9,15 @@ public class RunCommandTests : Workspace
 
         AssertExit(0, run);
         var (sync, async) = (Saved.Phases[0], Saved.Phases[1]);
-        Assert.True(sync is { Server: { Cores: 2, DelayMs: 500 }, IdealRequestsPerSecond: 80, SecondsToIdeal: null, TimeSplitMs: { Delay: 500, BeforeHandler: > 500 } });
+        Assert.True(
+            sync
+                is {
+                    Server: { Cores: 2, DelayMs: 500 },
+                    IdealRequestsPerSecond: 80,
+                    SecondsToIdeal: null,
+                    TimeSplitMs: { Delay: 500, BeforeHandler: > 500 }
+                }
+        );
         Assert.Contains(sync.Samples, sample => sample is { QueueLength: > 0, BusyThreads: >= 2 });
         Assert.True(async.RequestsPerSecond > sync.RequestsPerSecond);
         Assert.Equal(sync.LatencyMs.Mean.Value, sync.TimeSplitMs.Total, tolerance: 0.01);
@@ -18,7 +26,9 @@ public class RunCommandTests : Workspace
     [Fact]
     public void Each_phase_gets_the_server_that_its_file_asks_for()
     {
-        var file = Write("mine.jsonc", """
+        var file = Write(
+            "mine.jsonc",
+            """
             {
               "server": { "delay": "200ms", "cores": 3 },
               "phases": [
@@ -26,23 +36,32 @@ public class RunCommandTests : Workspace
                 { "endpoint": "async", "workers": 8, "requests": 8, "withPrevious": true, "server": { "dbPoolSize": 1, "minThreads": 5 } },
               ],
             }
-            """);
+            """
+        );
 
         var run = Tool("run --out out", file);
 
         AssertExit(0, run);
         Assert.True(Saved.Phases[0] is { Succeeded: 2, Server: { Cores: 3, MinThreads: 9, DelayMs: 200 } });
-        Assert.True(Saved.Phases[1] is { Succeeded: 8, IdealRequestsPerSecond: 5, Server: { MinThreads: 5, DbPoolSize: 1 } });
+        Assert.True(
+            Saved.Phases[1] is { Succeeded: 8, IdealRequestsPerSecond: 5, Server: { MinThreads: 5, DbPoolSize: 1 } }
+        );
         Assert.Contains("was held back by the database pool", run.Prose);
     }
 
     [Fact]
     public void Repeats_take_turns_and_a_gate_names_the_phase_the_limit_and_the_value()
     {
-        var run = Tool("run --endpoint ping --endpoint delay -n 3 --delay 100ms --repeat 2 --out out --fail-if errors>0 --fail-if p50>50ms");
+        var run = Tool(
+            "run --endpoint ping --endpoint delay -n 3 --delay 100ms --repeat 2 --out out --fail-if errors>0 "
+                + "--fail-if p50>50ms"
+        );
 
         AssertExit(3, run);
-        Assert.Equal([("ping", 1), ("delay", 1), ("ping", 2), ("delay", 2)], Saved.Phases.Select(phase => (phase.Endpoint, phase.Repeat)));
+        Assert.Equal(
+            [("ping", 1), ("delay", 1), ("ping", 2), ("delay", 2)],
+            Saved.Phases.Select(phase => (phase.Endpoint, phase.Repeat))
+        );
         Assert.Matches(@"FAILED --fail-if p50>50ms in delay, 3 workers: p50 was [\d.]+ m?s\.", run.Errors);
         Assert.DoesNotContain("errors>0", run.Errors);
     }
@@ -70,7 +89,10 @@ public class RunCommandTests : Workspace
 
         run.Kill();
 
-        Child.Until(() => servers.TrueForAll(server => Child.CommandLineOf(server) == ""), () => "A server is still running.");
+        Child.Until(
+            () => servers.TrueForAll(server => Child.CommandLineOf(server) == ""),
+            () => "A server is still running."
+        );
         Assert.True(Saved is { Complete: false, Phases: [{ Succeeded: > 0 }] });
     }
 
@@ -92,7 +114,9 @@ public class RunCommandTests : Workspace
     {
         var (_, servers) = StartLongRun();
 
-        Assert.All(servers, server => Assert.DoesNotContain("DOTNET_SYSTEM_NET_SOCKETS", File.ReadAllText($"/proc/{server}/environ")));
+        Assert.All(servers, server =>
+            Assert.DoesNotContain("DOTNET_SYSTEM_NET_SOCKETS", File.ReadAllText($"/proc/{server}/environ"))
+        );
     }
 
     [Fact]
@@ -135,7 +159,11 @@ public class RunCommandTests : Workspace
         Needs.Linux();
 
         // A shell leaves SIGINT ignored in a background job, and children inherit that.
-        var run = Start(["env", "--default-signal=INT", .. Child.Command("asyncbench", "run --phase async:4:100s --interval 200ms --out out".Split(' '))]);
+        var run = Start([
+            "env",
+            "--default-signal=INT",
+            .. Child.Command("asyncbench", "run --phase async:4:100s --interval 200ms --out out".Split(' ')),
+        ]);
         run.WaitFor(@"p50 \d");
         var servers = run.Children();
         Assert.Equal(2, servers.Count);

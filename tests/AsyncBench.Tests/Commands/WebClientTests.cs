@@ -9,7 +9,10 @@ public class WebClientTests : Workspace
         Array.ForEach(["HTTP_PROXY", "http_proxy", "ALL_PROXY"], name => Variables[name] = proxy.Url);
         var (webPort, dbPort) = (ScriptedServer.FreePort(), ScriptedServer.FreePort());
 
-        var client = Program("WebClient", $"--url http://localhost:{webPort} --phase sync:2:1s --phase async:2:1s --interval 500ms --out out");
+        var client = Program(
+            "WebClient",
+            $"--url http://localhost:{webPort} --phase sync:2:1s --phase async:2:1s --interval 500ms --out out"
+        );
         client.WaitFor("Waiting up to 30s for WebServer");
         Program("WebServer", $"--port {webPort} --db localhost:{dbPort}");
         client.WaitFor("Waiting up to 30s for DbServer");
@@ -18,28 +21,57 @@ public class WebClientTests : Workspace
         AssertExit(0, client);
         Assert.Matches(@"(?m)^\d+ threads, [\d.]+ req/sec, p50 .*, queue \d+, errors 0$", client.Output);
         Assert.Contains("The ideal rests on a database delay of 20 ms", client.Prose);
-        Assert.Equal([("sync", 100.0), ("async", 100.0)], Saved.Phases.Select(phase => (phase.Endpoint, phase.IdealRequestsPerSecond.Value)));
-        Assert.All(Saved.Phases, phase => Assert.True(phase is { Succeeded: > 0, Failed: 0, LatencyMs.Min: >= 20, PeakThreads: > 0 }));
+        Assert.Equal(
+            [("sync", 100.0), ("async", 100.0)],
+            Saved.Phases.Select(phase => (phase.Endpoint, phase.IdealRequestsPerSecond.Value))
+        );
+        Assert.All(Saved.Phases, phase =>
+            Assert.True(phase is { Succeeded: > 0, Failed: 0, LatencyMs.Min: >= 20, PeakThreads: > 0 })
+        );
         Assert.Equal(0, proxy.Connections);
     }
 
     [Fact]
     public void Without_a_probe_the_servers_figures_are_null_and_say_so()
     {
-        var server = Own(ScriptedServer.Answering(request => request.StartsWith("GET /probe", StringComparison.Ordinal) ? ScriptedServer.Status(404) : ScriptedServer.Ok));
+        var server = Own(
+            ScriptedServer.Answering(request =>
+                request.StartsWith("GET /probe", StringComparison.Ordinal)
+                    ? ScriptedServer.Status(404)
+                    : ScriptedServer.Ok
+            )
+        );
 
         var client = Program("WebClient", $"--url {server.Url} --endpoint sync -n 10 --out out");
 
         AssertExit(0, client);
         Assert.Contains("n/a threads", client.Output);
-        Assert.True(Saved.Phases is [{ Succeeded: 10, PeakThreads: null, IdealRequestsPerSecond: null, Samples: [{ Threads: null, QueueLength: null }, ..] }]);
+        Assert.True(
+            Saved.Phases
+                is [
+                    {
+                        Succeeded: 10,
+                        PeakThreads: null,
+                        IdealRequestsPerSecond: null,
+                        Samples: [{ Threads: null, QueueLength: null }, ..]
+                    },
+                ]
+        );
     }
 
     [Theory]
-    [InlineData("HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n", "answers /sync with 403, so it is not WebServer")]
+    [InlineData(
+        "HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n",
+        "answers /sync with 403, so it is not WebServer"
+    )]
     [InlineData("SSH-2.0-OpenSSH\r\n", "gives no valid HTTP reply")]
     public void Another_program_on_the_port_is_named_before_any_load(string reply, string message) =>
-        AssertError(1, Program("WebClient", $"--url {Own(ScriptedServer.Answering(_ => reply)).Url}"), message, "--url");
+        AssertError(
+            1,
+            Program("WebClient", $"--url {Own(ScriptedServer.Answering(_ => reply)).Url}"),
+            message,
+            "--url"
+        );
 
     [Fact]
     public void A_web_server_killed_mid_run_leaves_the_summary_so_far()
@@ -74,15 +106,24 @@ public class WebClientTests : Workspace
         var client = Child.Command("WebClient", "--url", WebServer(null).Url, "--phase", "ping:1000:1s");
 
         AssertError(1, Start(["prlimit", "--nofile=300", .. client]), "may open only 300", "ulimit -n");
-        AssertError(1, Start(["prlimit", "--nofile=200", .. Child.Command("WebServer", "--port", "0")]), "may open only 200", "ulimit -n");
+        AssertError(
+            1,
+            Start(["prlimit", "--nofile=200", .. Child.Command("WebServer", "--port", "0")]),
+            "may open only 200",
+            "ulimit -n"
+        );
     }
 
     [Theory]
-    [InlineData("--phase sync:100", "--phase 'sync:100': write an endpoint, workers and a duration, such as sync:100:30s")]
+    [InlineData(
+        "--phase sync:100",
+        "--phase 'sync:100': write an endpoint, workers and a duration, such as sync:100:30s"
+    )]
     [InlineData("--phase sync:100:30", "write 30ms or 30s")]
     [InlineData("-c 0", "--workers '0': write a whole number from 1 to 100000")]
     [InlineData("--rate 1,5", "--rate '1,5': write a number")]
     [InlineData("--url 127.0.0.1:5000", "starts with http://")]
     [InlineData("-d", "-d")]
-    public void A_bad_flag_gets_one_line_with_the_fix(string flags, string message) => AssertError(2, Program("WebClient", flags), message);
+    public void A_bad_flag_gets_one_line_with_the_fix(string flags, string message) =>
+        AssertError(2, Program("WebClient", flags), message);
 }

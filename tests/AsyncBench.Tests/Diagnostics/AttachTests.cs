@@ -15,7 +15,10 @@ public class AttachTests : Workspace
     [InlineData("--allow Thread.Sleep", 0)]
     public void A_command_is_started_as_a_small_pod_gated_and_ended(string allow, int exitCode)
     {
-        var run = Tool($"diagnose {Url}/sleep -d 3 --drain 0 --cores 1 --min-threads 17 --fail-if blocking {allow} --out out --", Server);
+        var run = Tool(
+            $"diagnose {Url}/sleep -d 3 --drain 0 --cores 1 --min-threads 17 --fail-if blocking {allow} --out out --",
+            Server
+        );
 
         AssertExit(exitCode, run);
         Assert.True(Saved.Diagnosis is { Verdict: >= Verdict.Blocking, Process: { Cores: 1, Name: "WebServer" } });
@@ -28,7 +31,19 @@ public class AttachTests : Workspace
     public void The_service_is_found_behind_dotnet_run()
     {
         var configuration = new DirectoryInfo(AppContext.BaseDirectory).Parent.Name;
-        string[] command = [Server[0], "run", "--no-build", "-c", configuration, "--project", Path.Combine(Repository, "tests", "Shop.Api"), "--", "--port", $"{_port}"];
+        string[] command =
+        [
+            Server[0],
+            "run",
+            "--no-build",
+            "-c",
+            configuration,
+            "--project",
+            Path.Combine(Repository, "tests", "Shop.Api"),
+            "--",
+            "--port",
+            $"{_port}",
+        ];
 
         AssertExit(0, Tool($"diagnose {Url}/lambda -d 2 --drain 0 --out out --", command));
 
@@ -46,7 +61,10 @@ public class AttachTests : Workspace
         run.Kill();
 
         Assert.Contains(service, children);
-        Child.Until(() => children.TrueForAll(child => Child.CommandLineOf(child) == ""), () => "A child is still running.");
+        Child.Until(
+            () => children.TrueForAll(child => Child.CommandLineOf(child) == ""),
+            () => "A child is still running."
+        );
     }
 
     [Fact]
@@ -70,13 +88,24 @@ public class AttachTests : Workspace
         Needs.Linux();
         var service = Start(Server);
         Tool($"load {service.Url}/sleep -d 100");
-        var run = Start(["env", "--default-signal=INT", .. Child.Command("asyncbench", $"diagnose --pid {service.Id} --out out".Split(' '))]);
+        var run = Start([
+            "env",
+            "--default-signal=INT",
+            .. Child.Command("asyncbench", $"diagnose --pid {service.Id} --out out".Split(' ')),
+        ]);
 
         run.WaitFor(@"\d+ threads, queue");
         run.Signal("INT");
 
         AssertExit(0, run);
-        Assert.True(Saved is { Complete: true, Diagnosis.Verdict: >= Verdict.Blocking, Phases: [{ Due: 0, RequestsPerSecond: null }] });
+        Assert.True(
+            Saved
+                is {
+                    Complete: true,
+                    Diagnosis.Verdict: >= Verdict.Blocking,
+                    Phases: [{ Due: 0, RequestsPerSecond: null }]
+                }
+        );
         Assert.False(service.HasExited);
     }
 
@@ -90,7 +119,13 @@ public class AttachTests : Workspace
         service.Kill();
 
         AssertError(1, run, $"Process {service.Id} exited while it was watched");
-        Assert.True(Saved is { Complete: false, Diagnosis: { Verdict: >= Verdict.Blocking, Blockers: [{ BlockedIn: "Thread.Sleep" }, ..] } });
+        Assert.True(
+            Saved
+                is {
+                    Complete: false,
+                    Diagnosis: { Verdict: >= Verdict.Blocking, Blockers: [{ BlockedIn: "Thread.Sleep" }, ..] }
+                }
+        );
     }
 
     [Fact]

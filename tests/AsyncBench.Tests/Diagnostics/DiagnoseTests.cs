@@ -13,7 +13,12 @@ public class DiagnoseTests : Workspace
     [InlineData("deep", "Shop.Api.Blockers.Descend", "Thread.Sleep", null)]
     [InlineData("sink", "Shop.Api.LogSink.Write", "Thread.Sleep", null)]
     [InlineData("pipe", "Shop.Api.Blockers.ReadPipe", "PipeStream.Read", null)]
-    [InlineData("lazy", "Shop.Api.Blockers.MapBlockers (lambda)", "Lazy<T>.Value", "Shop.Api.Blockers.LoadRates at Blockers.cs:")]
+    [InlineData(
+        "lazy",
+        "Shop.Api.Blockers.MapBlockers (lambda)",
+        "Lazy<T>.Value",
+        "Shop.Api.Blockers.LoadRates at Blockers.cs:"
+    )]
     [InlineData("cache", "Shop.Api.Cache.Read", "Lock.Enter", "Shop.Api.Cache.Refresh at Blockers.cs:")]
     public void The_top_blocker_is_the_method_that_waits(string path, string method, string blockedIn, string holder)
     {
@@ -37,14 +42,17 @@ public class DiagnoseTests : Workspace
 
         Assert.True(diagnosis.Verdict == verdict, $"{diagnosis.Verdict}: {diagnosis.Evidence}");
         Assert.Empty(diagnosis.Blockers);
-        Assert.Contains(Saved.Phases[0].Samples, sample => sample is { Threads: > 0, CpuCores: not null, LockContentions: not null, GcPauseMs: not null });
+        Assert.Contains(Saved.Phases[0].Samples, sample =>
+            sample is { Threads: > 0, CpuCores: not null, LockContentions: not null, GcPauseMs: not null }
+        );
     }
 
     [Fact]
     public void A_blocking_call_to_Redis_is_blamed_on_its_library_and_its_caller()
     {
         var port = ScriptedServer.FreePort();
-        Start(Needs.Program("redis-server"), "--port", $"{port}", "--bind", "127.0.0.1", "--save", "").WaitFor("Ready to accept connections");
+        Start(Needs.Program("redis-server"), "--port", $"{port}", "--bind", "127.0.0.1", "--save", "")
+            .WaitFor("Ready to accept connections");
 
         var top = Diagnose(Program("Shop.Api", $"--port 0 --redis 127.0.0.1:{port}"), "redis").Blockers[0];
 
@@ -59,7 +67,10 @@ public class DiagnoseTests : Workspace
 
         var top = Diagnose(WebServer(null, "--delay 100ms"), "sync").Blockers[0];
 
-        Assert.Equal(("WebServer.Databases.PostgresDatabase.Query", "Npgsql", "Socket.Receive"), (top.Method, top.Library, top.BlockedIn));
+        Assert.Equal(
+            ("WebServer.Databases.PostgresDatabase.Query", "Npgsql", "Socket.Receive"),
+            (top.Method, top.Library, top.BlockedIn)
+        );
     }
 
     private Diagnosis Diagnose(Child service, string path, string length = "-d 3")

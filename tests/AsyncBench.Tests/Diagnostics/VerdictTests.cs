@@ -7,10 +7,15 @@ namespace AsyncBench.Tests.Diagnostics;
 /// <summary>The analysis on made-up observations: ten seconds, with four snapshots and two readings in each.</summary>
 public class VerdictTests
 {
-    private const string Pool = " System.Threading.ThreadPoolWorkQueue.Dispatch System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
+    private const string Pool =
+        " System.Threading.ThreadPoolWorkQueue.Dispatch "
+        + "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
     private const string Sleep = "System.Threading.Thread.Sleep ";
 
-    private static readonly CallStack Idle = Stack("System.Threading.LowLevelLifoSemaphore.WaitNative System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart");
+    private static readonly CallStack Idle = Stack(
+        "System.Threading.LowLevelLifoSemaphore.WaitNative "
+            + "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart"
+    );
     private static readonly CallStack Sleeping = Stack(Sleep + "App.Orders.Load" + Pool);
     private static readonly CallStack Unclear = Stack("Vendor.Driver.Call App.Orders.Load" + Pool);
     private static readonly CallStack Dedicated = Stack(Sleep + "App.Jobs.Loop");
@@ -21,8 +26,20 @@ public class VerdictTests
     [InlineData(4, 50, 0.9, Verdict.Blocking)]
     [InlineData(0, 0, 0.0, Verdict.NotStarved)]
     [InlineData(0, 50, 0.9, Verdict.CpuBound)]
-    public void Blocked_threads_and_waiting_work_set_the_verdict(int blocked, int queue, double throttled, Verdict verdict) =>
-        Assert.Equal(verdict, Diagnose(_ => [Idle, Dedicated, Dedicated, .. Enumerable.Repeat(Sleeping, blocked)], queue, throttled: throttled).Verdict);
+    public void Blocked_threads_and_waiting_work_set_the_verdict(
+        int blocked,
+        int queue,
+        double throttled,
+        Verdict verdict
+    ) =>
+        Assert.Equal(
+            verdict,
+            Diagnose(
+                _ => [Idle, Dedicated, Dedicated, .. Enumerable.Repeat(Sleeping, blocked)],
+                queue,
+                throttled: throttled
+            ).Verdict
+        );
 
     [Theory]
     [InlineData(true, 0.02, Verdict.Starved)]
@@ -30,8 +47,11 @@ public class VerdictTests
     [InlineData(null, 0.02, Verdict.Starved)]
     [InlineData(null, 1.9, Verdict.CpuBound)]
     [InlineData(false, 0.02, Verdict.Unknown)]
-    public void Native_code_is_judged_by_the_threads_state_or_else_by_the_CPU(bool? asleep, double cpu, Verdict verdict) =>
-        Assert.Equal(verdict, Diagnose(_ => [Unclear, Unclear, Unclear], queue: 50, cpu, asleep: asleep).Verdict);
+    public void Native_code_is_judged_by_the_threads_state_or_else_by_the_CPU(
+        bool? asleep,
+        double cpu,
+        Verdict verdict
+    ) => Assert.Equal(verdict, Diagnose(_ => [Unclear, Unclear, Unclear], queue: 50, cpu, asleep: asleep).Verdict);
 
     [Theory]
     [InlineData(20, Verdict.NotStarved)]
@@ -42,11 +62,18 @@ public class VerdictTests
     [Fact]
     public void A_cold_start_in_the_framework_is_not_blocking_but_a_slow_first_use_is()
     {
-        var routing = Stack("System.Threading.Monitor.Enter_Slowpath Microsoft.AspNetCore.Routing.Cache.Initialize App.Middleware.Invoke" + Pool);
+        var routing = Stack(
+            "System.Threading.Monitor.Enter_Slowpath Microsoft.AspNetCore.Routing.Cache.Initialize "
+                + "App.Middleware.Invoke"
+                + Pool
+        );
 
         var firstUse = Diagnose(index => index is >= 1 and <= 4 ? [Sleeping, Sleeping] : [Idle, Idle]);
 
-        Assert.Equal(Verdict.NotStarved, Diagnose(index => index is >= 1 and <= 4 ? [routing, routing] : [Idle, Idle]).Verdict);
+        Assert.Equal(
+            Verdict.NotStarved,
+            Diagnose(index => index is >= 1 and <= 4 ? [routing, routing] : [Idle, Idle]).Verdict
+        );
         Assert.Equal((Verdict.Blocking, 0.2), (firstUse.Verdict, firstUse.AtSeconds));
     }
 
@@ -62,11 +89,18 @@ public class VerdictTests
     [Fact]
     public void A_sink_with_many_callers_is_one_blocker()
     {
-        var callers = Enumerable.Range(0, 9).Select(number => Stack($"{Sleep}Vendor.Sink.Emit Vendor.Logger.Info App.Page{Math.Max(number, 2)}.Get{Pool}"));
+        var callers = Enumerable
+            .Range(0, 9)
+            .Select(number =>
+                Stack($"{Sleep}Vendor.Sink.Emit Vendor.Logger.Info App.Page{Math.Max(number, 2)}.Get{Pool}")
+            );
 
         var blockers = Diagnose(_ => [.. callers, Sleeping, Sleeping, Sleeping, Dedicated, Idle]).Blockers;
 
-        Assert.Equal([("App.Page2.Get", "Vendor", 0.75), ("App.Orders.Load", null, 0.25)], blockers.Select(blocker => (blocker.Method, blocker.Library, blocker.Share)));
+        Assert.Equal(
+            [("App.Page2.Get", "Vendor", 0.75), ("App.Orders.Load", null, 0.25)],
+            blockers.Select(blocker => (blocker.Method, blocker.Library, blocker.Share))
+        );
         Assert.Equal(("Vendor.Logger.Info", 5), (blockers[0].LibraryCall, blockers[0].Callers.Count));
     }
 
@@ -79,7 +113,10 @@ public class VerdictTests
     {
         var diagnosis = Diagnose(_ => [Sleeping, Sleeping], queue: 9, allowed: [pattern]);
 
-        Assert.Equal((Verdict.Starved, forGates, forGates is not null), (diagnosis.Verdict, diagnosis.VerdictWithoutAllowed, diagnosis.Blockers[0].Allowed));
+        Assert.Equal(
+            (Verdict.Starved, forGates, forGates is not null),
+            (diagnosis.Verdict, diagnosis.VerdictWithoutAllowed, diagnosis.Blockers[0].Allowed)
+        );
     }
 
     [Fact]
@@ -95,28 +132,63 @@ public class VerdictTests
     [InlineData(Verdict.CpuBound, true, true)]
     [InlineData(Verdict.NotStarved, true, true)]
     [InlineData(Verdict.Unknown, false, false)]
-    public void The_gates_hold_for_their_verdict_for_worse_and_for_none(Verdict verdict, bool passesStarved, bool passesBlocking)
+    public void The_gates_hold_for_their_verdict_for_worse_and_for_none(
+        Verdict verdict,
+        bool passesStarved,
+        bool passesBlocking
+    )
     {
-        var results = Made.Results(Made.Phase()) with { Diagnosis = new Diagnosis { Verdict = verdict, Evidence = "" } };
+        var results = Made.Results(Made.Phase()) with
+        {
+            Diagnosis = new Diagnosis { Verdict = verdict, Evidence = "" },
+        };
 
-        Assert.Equal((passesStarved, passesBlocking), (Gate.Parse("starved").Judge(results).Single().Passed, Gate.Parse("blocking").Judge(results).Single().Passed));
+        Assert.Equal(
+            (passesStarved, passesBlocking),
+            (
+                Gate.Parse("starved").Judge(results).Single().Passed,
+                Gate.Parse("blocking").Judge(results).Single().Passed
+            )
+        );
     }
 
-    private static CallStack Stack(string frames) => new(
-    [
-        .. from name in frames.Split(' ')
-           let type = name[..name.LastIndexOf('.')]
-           let assembly = name.StartsWith("System.", StringComparison.Ordinal) ? "System.Private.CoreLib" : name.Split('.')[0]
-           select new Frame(type, name[(type.Length + 1)..], assembly, new Ownership("App", []).Of(assembly, type)),
-    ]);
+    private static CallStack Stack(string frames) =>
+        new([
+            .. from name in frames.Split(' ')
+            let type = name[..name.LastIndexOf('.')]
+            let assembly = name.StartsWith("System.", StringComparison.Ordinal)
+                ? "System.Private.CoreLib"
+                : name.Split('.')[0]
+            select new Frame(type, name[(type.Length + 1)..], assembly, new Ownership("App", []).Of(assembly, type)),
+        ]);
 
     private static Diagnosis Diagnose(
-        Func<int, CallStack[]> threads, int queue = 0, double cpu = 0.1, double throttled = 0, bool? asleep = null, int completed = 500, string[] allowed = null)
+        Func<int, CallStack[]> threads,
+        int queue = 0,
+        double cpu = 0.1,
+        double throttled = 0,
+        bool? asleep = null,
+        int completed = 500,
+        string[] allowed = null
+    )
     {
-        var snapshots = Enumerable.Range(0, 40).Select(index => new Snapshot(
-            TimeSpan.FromSeconds(index / 4.0), [.. threads(index).Select((stack, thread) => new Sighting(thread, stack, 1, new ThreadFacts(asleep, null)))]));
-        var readings = Enumerable.Range(0, 20).Select(index =>
-            new PoolReading(TimeSpan.FromSeconds(index / 2.0), 4, queue) { CpuCores = cpu, Throttled = throttled, Completed = completed });
+        var snapshots = Enumerable
+            .Range(0, 40)
+            .Select(index => new Snapshot(
+                TimeSpan.FromSeconds(index / 4.0),
+                [
+                    .. threads(index)
+                        .Select((stack, thread) => new Sighting(thread, stack, 1, new ThreadFacts(asleep, null))),
+                ]
+            ));
+        var readings = Enumerable
+            .Range(0, 20)
+            .Select(index => new PoolReading(TimeSpan.FromSeconds(index / 2.0), 4, queue)
+            {
+                CpuCores = cpu,
+                Throttled = throttled,
+                Completed = completed,
+            });
         return Diagnostician.Diagnose(snapshots, [.. readings], cores: 2, TimeSpan.Zero, allowed ?? []);
     }
 }

@@ -16,7 +16,12 @@ public class AllocationTests : Workspace
         const int Requests = 40_000;
         var server = WebServer(null);
         var request = new Request(new RequestSettings { Url = $"{server.Url}/ping" });
-        var phase = new Phase { Workers = 20, Requests = Requests, Think = think is null ? null : ThinkTime.Parse(think) };
+        var phase = new Phase
+        {
+            Workers = 20,
+            Requests = Requests,
+            Think = think is null ? null : ThinkTime.Parse(think),
+        };
         using var load = new LoadRun(phase, request, new IPEndPoint(IPAddress.Loopback, server.Port), seed: 1);
         var before = GC.GetTotalAllocatedBytes(precise: true);
 

@@ -11,7 +11,13 @@ internal static class Engine
     public static PhaseResult Run(ScriptedServer server, Phase phase, string method = "GET")
     {
         var request = new Request(new RequestSettings { Url = server.Url, Method = method });
-        var runner = new PhaseRunner(phase, repeat: 1, new Target { Load = (request, server.Address) }, RunPlan.DefaultInterval, _ => { });
+        var runner = new PhaseRunner(
+            phase,
+            repeat: 1,
+            new Target { Load = (request, server.Address) },
+            RunPlan.DefaultInterval,
+            _ => { }
+        );
         using var deadline = new CancellationTokenSource(TimeSpan.FromMinutes(1));
         runner.Run(deadline.Token);
 
@@ -21,14 +27,15 @@ internal static class Engine
         return result;
     }
 
-    public static ScriptedServer Slow(TimeSpan delay) => new(async peer =>
-    {
-        while (await peer.ReadRequestAsync() is not null)
+    public static ScriptedServer Slow(TimeSpan delay) =>
+        new(async peer =>
         {
-            await peer.WaitAsync(delay);
-            await peer.SendAsync(ScriptedServer.Ok);
-        }
-    });
+            while (await peer.ReadRequestAsync() is not null)
+            {
+                await peer.WaitAsync(delay);
+                await peer.SendAsync(ScriptedServer.Ok);
+            }
+        });
 
     public static TimeSpan Ms(double milliseconds) => TimeSpan.FromMilliseconds(milliseconds);
 }

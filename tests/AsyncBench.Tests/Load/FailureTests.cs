@@ -11,23 +11,43 @@ public class FailureTests
     {
         var next = -1;
         int[] statuses = [200, 204, 307, 401, 503];
-        using var server = ScriptedServer.Answering(_ => ScriptedServer.Status(statuses[Interlocked.Increment(ref next) % statuses.Length]));
+        using var server = ScriptedServer.Answering(_ =>
+            ScriptedServer.Status(statuses[Interlocked.Increment(ref next) % statuses.Length])
+        );
 
         var result = Run(server, new Phase { Workers = 3, Requests = 50 });
 
         Assert.Equal((20, 30, 20), (result.Succeeded, result.Failed, result.Histogram.Counts.Sum()));
-        Assert.Equal(new Dictionary<string, long> { ["HTTP 307"] = 10, ["HTTP 401"] = 10, ["HTTP 503"] = 10 }, result.Failures);
+        Assert.Equal(
+            new Dictionary<string, long>
+            {
+                ["HTTP 307"] = 10,
+                ["HTTP 401"] = 10,
+                ["HTTP 503"] = 10,
+            },
+            result.Failures
+        );
     }
 
     [Theory]
     [InlineData("HTTP/1.1 200 OK\r\n", "X: y\r\n", 0, "invalid reply: headers over 64 KiB")]
     [InlineData("HTTP/1.1 200 OK\r\nX: ", "y", 0, "invalid reply: headers over 64 KiB")]
     [InlineData("", "HTTP/1.1 100 Continue\r\n\r\n", 0, "invalid reply: headers over 64 KiB")]
-    [InlineData("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n", "X: y\r\n", 0, "invalid reply: headers over 64 KiB")]
+    [InlineData(
+        "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n",
+        "X: y\r\n",
+        0,
+        "invalid reply: headers over 64 KiB"
+    )]
     [InlineData("HTTP/1.1 200 OK\r\n\r\n", "endless", 0, Failures.TimedOut)]
     [InlineData("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n", "1\r\nx\r\n", 0, Failures.TimedOut)]
     [InlineData("HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n", "x", 1000, Failures.TimedOut)]
-    public void An_endless_or_trickling_reply_ends_in_a_classed_failure(string start, string repeated, int pauseMs, string cause)
+    public void An_endless_or_trickling_reply_ends_in_a_classed_failure(
+        string start,
+        string repeated,
+        int pauseMs,
+        string cause
+    )
     {
         using var server = new ScriptedServer(async peer =>
         {
@@ -41,7 +61,15 @@ public class FailureTests
             }
         });
 
-        var result = Run(server, new Phase { Workers = 2, Requests = 2, Timeout = cause == Failures.TimedOut ? Ms(700) : Phase.DefaultTimeout });
+        var result = Run(
+            server,
+            new Phase
+            {
+                Workers = 2,
+                Requests = 2,
+                Timeout = cause == Failures.TimedOut ? Ms(700) : Phase.DefaultTimeout,
+            }
+        );
 
         Assert.Equal(new Dictionary<string, long> { [cause] = 2 }, result.Failures);
         Assert.True(cause == Failures.TimedOut ? result.LatencyMs.Min >= 700 : result.LatencyMs.Min is null);
@@ -53,7 +81,11 @@ public class FailureTests
     [InlineData("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort", false, Failures.Closed)]
     [InlineData("HTTP/1.1 200 OK\r\n\r\nup to the close", false, null)]
     [InlineData("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 0\r\n\r\n", false, null)]
-    public void The_end_of_a_connection_is_a_failure_only_where_it_cuts_a_reply_short(string reply, bool reset, string cause)
+    public void The_end_of_a_connection_is_a_failure_only_where_it_cuts_a_reply_short(
+        string reply,
+        bool reset,
+        string cause
+    )
     {
         using var server = new ScriptedServer(async peer =>
         {
@@ -82,7 +114,16 @@ public class FailureTests
             await peer.SendAsync(ScriptedServer.Ok);
         });
 
-        var result = Run(server, new Phase { Workers = 1, Loops = 3, Think = ThinkTime.Parse("1s") }, method);
+        var result = Run(
+            server,
+            new Phase
+            {
+                Workers = 1,
+                Loops = 3,
+                Think = ThinkTime.Parse("1s"),
+            },
+            method
+        );
 
         Assert.Equal((3, 3), (result.Succeeded, server.Requests));
     }

@@ -10,11 +10,25 @@ public class LoadShapeTests
     [InlineData(7, 1000L, null, 1000, 7)]
     [InlineData(50, 3L, null, 3, 3)]
     [InlineData(7, null, 20, 140, 7)]
-    public void A_count_is_sent_exactly_over_kept_connections(int workers, long? requests, int? loops, int total, int mostConnections)
+    public void A_count_is_sent_exactly_over_kept_connections(
+        int workers,
+        long? requests,
+        int? loops,
+        int total,
+        int mostConnections
+    )
     {
         using var server = ScriptedServer.Answering(_ => ScriptedServer.Ok);
 
-        var result = Run(server, new Phase { Workers = workers, Requests = requests, Loops = loops });
+        var result = Run(
+            server,
+            new Phase
+            {
+                Workers = workers,
+                Requests = requests,
+                Loops = loops,
+            }
+        );
 
         Assert.Equal((total, total, total, total), (result.Succeeded, result.Sent, result.Due, server.Requests));
         Assert.InRange(server.Connections, 1, mostConnections);
@@ -27,8 +41,24 @@ public class LoadShapeTests
     {
         using var server = ScriptedServer.Answering(_ => ScriptedServer.Ok);
 
-        var result = Run(server, new Phase { Workers = 2, Requests = 2, Think = ThinkTime.Parse("1h") });
-        var ramped = Run(server, new Phase { Workers = 5, Requests = 5, SpawnRate = 0.001 });
+        var result = Run(
+            server,
+            new Phase
+            {
+                Workers = 2,
+                Requests = 2,
+                Think = ThinkTime.Parse("1h"),
+            }
+        );
+        var ramped = Run(
+            server,
+            new Phase
+            {
+                Workers = 5,
+                Requests = 5,
+                SpawnRate = 0.001,
+            }
+        );
 
         Assert.Equal((2, 5), (result.Succeeded, ramped.Succeeded));
     }
@@ -36,11 +66,21 @@ public class LoadShapeTests
     [Fact]
     public void Workers_start_at_the_spawn_rate_and_think_between_requests()
     {
-        var pacer = new WorkerPacer(new Phase { SpawnRate = 10, Think = ThinkTime.Parse("500ms..1s") }, start: Ms(1000), end: Ms(5000));
+        var pacer = new WorkerPacer(
+            new Phase { SpawnRate = 10, Think = ThinkTime.Parse("500ms..1s") },
+            start: Ms(1000),
+            end: Ms(5000)
+        );
 
-        var thinks = Enumerable.Range(0, 2000).Select(_ => pacer.Next(0, done: 1, ready: Ms(2000)).Value.TotalMilliseconds - 2000).ToList();
+        var thinks = Enumerable
+            .Range(0, 2000)
+            .Select(_ => pacer.Next(0, done: 1, ready: Ms(2000)).Value.TotalMilliseconds - 2000)
+            .ToList();
 
-        Assert.Equal([Ms(1000), Ms(3500), null], new List<int> { 0, 25, 40 }.Select(worker => pacer.Next(worker, done: 0, ready: default)));
+        Assert.Equal(
+            [Ms(1000), Ms(3500), null],
+            new List<int> { 0, 25, 40 }.Select(worker => pacer.Next(worker, done: 0, ready: default))
+        );
         Assert.InRange(thinks.Min(), 500, 550);
         Assert.InRange(thinks.Max(), 950, 1000);
     }
@@ -50,7 +90,12 @@ public class LoadShapeTests
     [InlineData(Arrivals.Poisson, 1.0)]
     public void Arrivals_have_the_rate_as_their_mean_and_the_spread_of_their_kind(Arrivals arrivals, double deviationMs)
     {
-        var pacer = new RatePacer(new Phase { Rate = 1000, Arrivals = arrivals }, TimeSpan.Zero, TimeSpan.MaxValue, seed: 1);
+        var pacer = new RatePacer(
+            new Phase { Rate = 1000, Arrivals = arrivals },
+            TimeSpan.Zero,
+            TimeSpan.MaxValue,
+            seed: 1
+        );
 
         var dues = Enumerable.Range(0, 50_001).Select(_ => pacer.Next(0, 0, default).Value.TotalMilliseconds).ToList();
 
@@ -75,7 +120,15 @@ public class LoadShapeTests
     {
         using var server = Slow(Ms(100));
 
-        var result = Run(server, new Phase { Rate = 100, Requests = 10, Workers = 1 });
+        var result = Run(
+            server,
+            new Phase
+            {
+                Rate = 100,
+                Requests = 10,
+                Workers = 1,
+            }
+        );
 
         // The last is due at 90 ms, and cannot be answered before ten delays have passed.
         Assert.Equal((10, 1), (result.Succeeded, server.Connections));
@@ -88,7 +141,16 @@ public class LoadShapeTests
     {
         using var server = new ScriptedServer(peer => peer.HangAsync());
 
-        var result = Run(server, new Phase { Rate = 200, Duration = Ms(1000), Workers = 5, Drain = Ms(200) });
+        var result = Run(
+            server,
+            new Phase
+            {
+                Rate = 200,
+                Duration = Ms(1000),
+                Workers = 5,
+                Drain = Ms(200),
+            }
+        );
 
         Assert.Equal((200, 0, 0), (result.Unfinished, result.Failed, result.Completed));
         Assert.InRange(result.Sent, 0, 5);

@@ -14,17 +14,46 @@ public class ReportTests : Workspace
     [Fact]
     public void A_hostile_name_stays_text_in_every_format()
     {
-        var phase = Made.Phase(Hostile) with { Doubts = [Hostile], Failures = new Dictionary<string, long> { [Hostile] = 10 } };
-        var blocker = new Blocker { Method = Hostile, Library = Hostile, BlockedIn = Hostile, Share = 1, Stack = ["```", Hostile] };
+        var phase = Made.Phase(Hostile) with
+        {
+            Doubts = [Hostile],
+            Failures = new Dictionary<string, long> { [Hostile] = 10 },
+        };
+        var blocker = new Blocker
+        {
+            Method = Hostile,
+            Library = Hostile,
+            BlockedIn = Hostile,
+            Share = 1,
+            Stack = ["```", Hostile],
+        };
 
-        Save(Made.Results(phase) with { CommandLine = Hostile, Diagnosis = new Diagnosis { Verdict = Verdict.Starved, Evidence = Hostile, Blockers = [blocker] } });
+        Save(
+            Made.Results(phase) with
+            {
+                CommandLine = Hostile,
+                Diagnosis = new Diagnosis
+                {
+                    Verdict = Verdict.Starved,
+                    Evidence = Hostile,
+                    Blockers = [blocker],
+                },
+            }
+        );
 
         Assert.DoesNotContain("<script", Read("report.html"));
         Assert.Contains("&lt;script&gt;x&lt;/script&gt;", Read("report.html"));
-        Assert.Contains(XDocument.Parse(Read("chart.svg")).Descendants(), element => element.Name.LocalName == "text" && element.Value.StartsWith(Hostile[..30], StringComparison.Ordinal));
-        Assert.Contains(@"| \=1+1;\<script\>x\</script\>\|\[a\](//b) \*c\* ""d"" @&#8288;e  \[31m\[red\]^{ |", Read("summary.md"));
+        Assert.Contains(XDocument.Parse(Read("chart.svg")).Descendants(), element =>
+            element.Name.LocalName == "text" && element.Value.StartsWith(Hostile[..30], StringComparison.Ordinal)
+        );
+        Assert.Contains(
+            @"| \=1+1;\<script\>x\</script\>\|\[a\](//b) \*c\* ""d"" @&#8288;e  \[31m\[red\]^{ |",
+            Read("summary.md")
+        );
         Assert.DoesNotContain("<script>", Regex.Replace(Read("summary.md"), @"(?ms)^(`{3,})\n.*?^\1$", ""));
-        Assert.All(["samples.csv", "summary.csv"], file => Assert.StartsWith("\"'=1+1;<script>", Read(file).Split('\n')[1]));
+        Assert.All(["samples.csv", "summary.csv"], file =>
+            Assert.StartsWith("\"'=1+1;<script>", Read(file).Split('\n')[1])
+        );
         Assert.All(["summary.md", "chart.svg", "samples.csv"], file => Assert.DoesNotContain('\e', Read(file)));
     }
 
@@ -50,7 +79,14 @@ public class ReportTests : Workspace
     public void The_summary_has_the_columns_and_the_arithmetic_of_JMeter()
     {
         var first = Made.Phase("a");
-        var second = first with { Name = "b", StartedAt = first.StartedAt.AddSeconds(7.5), Failed = 0, Succeeded = 3000, AllRequests = new(2.5, 20, 20.6, 21, 0, 0, 0) };
+        var second = first with
+        {
+            Name = "b",
+            StartedAt = first.StartedAt.AddSeconds(7.5),
+            Failed = 0,
+            Succeeded = 3000,
+            AllRequests = new(2.5, 20, 20.6, 21, 0, 0, 0),
+        };
 
         Save(Made.Results(first, second));
 
@@ -61,15 +97,23 @@ public class ReportTests : Workspace
                 "b,3000,20,20,21,0.00,0.000%,1200.00000,0.00,0.00,0.0",
                 "TOTAL,4000,18,0,300,3.87,0.250%,400.00000,15.00,5.00,38.4",
             ],
-            File.ReadAllLines(Path.Combine(Out, "summary.csv")));
+            File.ReadAllLines(Path.Combine(Out, "summary.csv"))
+        );
     }
 
     [Fact]
     public void An_hour_of_twelve_phases_at_once_stays_under_2_MB()
     {
         var random = new Random(5);
-        var phases = Enumerable.Range(0, 12).Select(number =>
-            Made.Phase($"phase {number}") with { Seconds = 3600, Samples = Made.Samples(Enumerable.Range(0, 3600).Select(_ => random.Next(10_000))) });
+        var phases = Enumerable
+            .Range(0, 12)
+            .Select(number =>
+                Made.Phase($"phase {number}") with
+                {
+                    Seconds = 3600,
+                    Samples = Made.Samples(Enumerable.Range(0, 3600).Select(_ => random.Next(10_000))),
+                }
+            );
 
         Save(Made.Results([.. phases]));
 
@@ -87,7 +131,10 @@ public class ReportTests : Workspace
 
         AssertExit(0, report);
         Assert.Contains("req/s 1,000 2,500 +150%", report.Prose);
-        Assert.Matches("The set-up of async, 100 workers differs. Baseline: .* 2 cores.* Now: .* 8 cores", report.Prose);
+        Assert.Matches(
+            "The set-up of async, 100 workers differs. Baseline: .* 2 cores.* Now: .* 8 cores",
+            report.Prose
+        );
         Assert.Contains("async, 100 workers (baseline)", Read("chart.svg"));
     }
 
@@ -116,7 +163,12 @@ public class ReportTests : Workspace
     {
         Save(Made.Results(Made.Phase()));
 
-        AssertError(2, Tool("report", Write("changed.json", Read("results.json").Replace(text, replacement))), "changed.json", message);
+        AssertError(
+            2,
+            Tool("report", Write("changed.json", Read("results.json").Replace(text, replacement))),
+            "changed.json",
+            message
+        );
     }
 
     [Fact]
@@ -136,7 +188,9 @@ public class ReportTests : Workspace
 
         // The control shows that a request and an error would be seen.
         var (log, requests) = Open(page);
-        var control = Open(page.Replace("img-src data:", "img-src *").Replace("<h1>", "<img src=/control><script>1</script><h1>"));
+        var control = Open(
+            page.Replace("img-src data:", "img-src *").Replace("<h1>", "<img src=/control><script>1</script><h1>")
+        );
 
         Assert.True(control.Requests > 1 && control.Log.Contains(":CONSOLE"), control.Log);
         Assert.Equal(1, requests);
@@ -144,13 +198,27 @@ public class ReportTests : Workspace
 
         (string Log, int Requests) Open(string html)
         {
-            var server = Own(ScriptedServer.Answering(_ => $"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {html.Length}\r\n\r\n{html}"));
-            var browser = Start(
-            [
-                chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-                "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--enable-logging=stderr",
+            var server = Own(
+                ScriptedServer.Answering(_ =>
+                    $"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {html.Length}\r\n\r\n{html}"
+                )
+            );
+            var browser = Start([
+                chromium,
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--no-proxy-server",
+                "--enable-logging=stderr",
                 $"--user-data-dir={Path.Combine(Folder, $"profile{server.Address.Port}")}",
-                .. Environment.IsPrivilegedProcess ? ["--no-sandbox"] : Array.Empty<string>(), "--dump-dom", server.Url,
+                .. Environment.IsPrivilegedProcess ? ["--no-sandbox"] : Array.Empty<string>(),
+                "--dump-dom",
+                server.Url,
             ]);
             Assert.Contains("Requests per second</figcaption><svg", browser.Wait().Output);
             return (browser.Errors, server.Requests);
@@ -169,7 +237,10 @@ public class ReportTests : Workspace
                 Assert.All(items, (item, index) => AssertHoldsAll(item, actual[index]));
                 break;
             default:
-                Assert.True(JsonNode.DeepEquals(expected, actual), $"{expected?.GetPath()} is {actual}, not {expected}");
+                Assert.True(
+                    JsonNode.DeepEquals(expected, actual),
+                    $"{expected?.GetPath()} is {actual}, not {expected}"
+                );
                 break;
         }
     }

@@ -11,15 +11,31 @@ public class TerminalTests : Workspace
     public void A_terminal_gets_bars_within_80_columns_unless_it_asks_for_plain_lines(string variable, bool hasBars)
     {
         Needs.Linux();
-        var file = Write("a.json", """{ "phases": [{ "name": "[red]x[/] [", "endpoint": "delay", "workers": 2, "duration": "2s" }] }""");
+        var file = Write(
+            "a.json",
+            """{ "phases": [{ "name": "[red]x[/] [", "endpoint": "delay", "workers": 2, "duration": "2s" }] }"""
+        );
 
-        var terminal = Start("env", "CI=", "GITHUB_ACTIONS=", "TERM=xterm", variable, Needs.Program("script"), "-qec", $"stty cols 80 rows 24; {Shell("run --out out", file)}", "/dev/null");
+        var terminal = Start(
+            "env",
+            "CI=",
+            "GITHUB_ACTIONS=",
+            "TERM=xterm",
+            variable,
+            Needs.Program("script"),
+            "-qec",
+            $"stty cols 80 rows 24; {Shell("run --out out", file)}",
+            "/dev/null"
+        );
 
         AssertExit(0, terminal);
         var screen = Regex.Replace(terminal.Output, @"\e\[[?\d;]*[A-Za-z]|\e[=>]", "\n");
         Assert.Equal(hasBars, screen.Contains("of the ideal 200") && screen.Contains("progress"));
         Assert.Contains("== [red]x[/] [: ideal 200 req/sec", screen);
-        Assert.All(screen.Split('\r', '\n').Where(line => !line.StartsWith("Saved to", StringComparison.Ordinal)), line => Assert.InRange(line.Length, 0, 80));
+        Assert.All(
+            screen.Split('\r', '\n').Where(line => !line.StartsWith("Saved to", StringComparison.Ordinal)),
+            line => Assert.InRange(line.Length, 0, 80)
+        );
     }
 
     [Fact]
@@ -46,7 +62,9 @@ public class TerminalTests : Workspace
 
         Assert.NotEqual(folders[0], folders[1]);
         Assert.Equal(
-            ["chart.svg", "report.html", "results.json", "samples.csv", "summary.csv", "summary.md"], Directory.GetFiles(folders[0]).Select(Path.GetFileName).Order());
+            ["chart.svg", "report.html", "results.json", "samples.csv", "summary.csv", "summary.md"],
+            Directory.GetFiles(folders[0]).Select(Path.GetFileName).Order()
+        );
     }
 
     private static string Shell(string words, params string[] more) =>

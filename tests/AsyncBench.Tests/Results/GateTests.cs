@@ -38,12 +38,24 @@ public class GateTests
     }
 
     [Fact]
-    public void Unfinished_requests_count_as_errors() => Assert.Equal(20, Judge("errors>0", Made.Phase() with { Unfinished = 10 }).Value);
+    public void Unfinished_requests_count_as_errors() =>
+        Assert.Equal(20, Judge("errors>0", Made.Phase() with { Unfinished = 10 }).Value);
 
     [Fact]
     public void Over_repeats_the_median_counts_except_for_errors()
     {
-        PhaseResult[] repeats = [Made.Phase(rps: 1) with { Failed = 0 }, Made.Phase(rps: 600) with { Failed = 0 }, Made.Phase(rps: 700)];
+        PhaseResult[] repeats =
+        [
+            Made.Phase(rps: 1) with
+            {
+                Failed = 0,
+            },
+            Made.Phase(rps: 600) with
+            {
+                Failed = 0,
+            },
+            Made.Phase(rps: 700),
+        ];
 
         Assert.Equal((600, 10), (Judge("rps<500", repeats).Value, Judge("errors>0", repeats).Value));
     }
@@ -56,7 +68,8 @@ public class GateTests
     [InlineData("rps<NaN")]
     [InlineData("errors>0.01")]
     [InlineData("threads=5")]
-    public void An_unclear_gate_is_refused(string gate) => Assert.Contains("write ", Assert.Throws<FormatException>(() => Gate.Parse(gate)).Message);
+    public void An_unclear_gate_is_refused(string gate) =>
+        Assert.Contains("write ", Assert.Throws<FormatException>(() => Gate.Parse(gate)).Message);
 
     [Fact]
     public void A_failed_gate_wins_over_a_fault_and_an_interruption_over_both()
@@ -66,8 +79,10 @@ public class GateTests
 
         Assert.Equal(
             [ExitCode.CouldNotMeasure, ExitCode.GateFailed, ExitCode.Interrupted],
-            new[] { faulted, gated, gated with { Interrupted = true } }.Select(results => results.ExitCode));
+            new[] { faulted, gated, gated with { Interrupted = true } }.Select(results => results.ExitCode)
+        );
     }
 
-    private static GateResult Judge(string gate, params PhaseResult[] runs) => Assert.Single(Gate.Parse(gate).Judge(Made.Results(runs)));
+    private static GateResult Judge(string gate, params PhaseResult[] runs) =>
+        Assert.Single(Gate.Parse(gate).Judge(Made.Results(runs)));
 }

@@ -13,12 +13,43 @@ public class RampTests
     [InlineData(100, 33.0, null, null, 1, 33.0)]
     [InlineData(100, null, "1s", null, null, null)]
     [InlineData(100, null, null, 0.0, null, null)]
-    public void The_ideal_follows_from_workers_delay_think_time_and_pool(int workers, double? rate, string think, double? delayMs, int? pool, double? ideal) =>
-        Assert.Equal(ideal, Ramp.Ideal(new Phase { Workers = workers, Rate = rate, Think = think is null ? null : ThinkTime.Parse(think) }, delayMs, pool));
+    public void The_ideal_follows_from_workers_delay_think_time_and_pool(
+        int workers,
+        double? rate,
+        string think,
+        double? delayMs,
+        int? pool,
+        double? ideal
+    ) =>
+        Assert.Equal(
+            ideal,
+            Ramp.Ideal(
+                new Phase
+                {
+                    Workers = workers,
+                    Rate = rate,
+                    Think = think is null ? null : ThinkTime.Parse(think),
+                },
+                delayMs,
+                pool
+            )
+        );
 
     [Fact]
     public void Workers_that_ask_once_have_their_spawn_rate_as_the_ideal() =>
-        Assert.Equal(1000, Ramp.Ideal(new Phase { Workers = 5000, Loops = 1, SpawnRate = 1000 }, delayMs: 100, poolSize: null));
+        Assert.Equal(
+            1000,
+            Ramp.Ideal(
+                new Phase
+                {
+                    Workers = 5000,
+                    Loops = 1,
+                    SpawnRate = 1000,
+                },
+                delayMs: 100,
+                poolSize: null
+            )
+        );
 
     [Theory]
     [InlineData(new[] { 10, 79, 80, 100 }, 10, 3.0)]
@@ -45,9 +76,22 @@ public class RampTests
     [InlineData(50, 9, 1, 0.3, 0.1, 0)]
     [InlineData(50, 9, 8, 0.99, 0.1, 0)]
     [InlineData(50, 9, 2, 0.3, 1.9, 0)]
-    public void Starved_means_that_work_waits_for_threads_that_are_not_running(int rate, int queue, int busy, double machineCpu, double cpuCores, double seconds)
+    public void Starved_means_that_work_waits_for_threads_that_are_not_running(
+        int rate,
+        int queue,
+        int busy,
+        double machineCpu,
+        double cpuCores,
+        double seconds
+    )
     {
-        var sample = Made.Samples(rate)[0] with { QueueLength = queue, BusyThreads = busy, MachineCpu = machineCpu, CpuCores = cpuCores };
+        var sample = Made.Samples(rate)[0] with
+        {
+            QueueLength = queue,
+            BusyThreads = busy,
+            MachineCpu = machineCpu,
+            CpuCores = cpuCores,
+        };
 
         Assert.Equal(seconds, Ramp.StarvedSeconds([sample], ideal: 100, minThreads: 2));
     }
@@ -58,9 +102,15 @@ public class RampTests
         var random = new Random(4);
         for (var round = 0; round < 50; round++)
         {
-            var times = Enumerable.Range(0, random.Next(1, 400)).Select(_ => Math.Round(Math.Pow(10, random.NextDouble() * 5), 3)).Order().ToList();
+            var times = Enumerable
+                .Range(0, random.Next(1, 400))
+                .Select(_ => Math.Round(Math.Pow(10, random.NextDouble() * 5), 3))
+                .Order()
+                .ToList();
             var (first, second) = (new Distribution(), new Distribution());
-            times.ForEach(ms => (random.Next(2) == 0 ? first : second).Add(TimeSpan.FromMicroseconds((long)Math.Round(ms * 1000))));
+            times.ForEach(ms =>
+                (random.Next(2) == 0 ? first : second).Add(TimeSpan.FromMicroseconds((long)Math.Round(ms * 1000)))
+            );
             first.Add(second);
 
             var latency = first.Summarize();

@@ -14,29 +14,60 @@ public class SummaryTests
     {
         var sample = Made.Samples(6211)[0];
 
-        Assert.Equal("104 threads, 6211 req/sec, p50 10.5 ms, p99 20.5 ms, queue 0, errors 0", Lines.Line(sample with { Threads = 104 }));
-        Assert.StartsWith("n/a threads, 0.3 req/sec", Lines.Line(sample with { Threads = null, RequestsPerSecond = 0.33 }));
+        Assert.Equal(
+            "104 threads, 6211 req/sec, p50 10.5 ms, p99 20.5 ms, queue 0, errors 0",
+            Lines.Line(sample with { Threads = 104 })
+        );
+        Assert.StartsWith(
+            "n/a threads, 0.3 req/sec",
+            Lines.Line(sample with { Threads = null, RequestsPerSecond = 0.33 })
+        );
     }
 
     [Fact]
     public void A_starved_phase_is_told_from_its_figures()
     {
-        var starved = Sync with { StarvedSeconds = 4, Seconds = 4, Failed = 0, SecondsToIdeal = null, PeakThreads = 31, Samples = Made.Samples(200, 400, 800, 1000) };
+        var starved = Sync with
+        {
+            StarvedSeconds = 4,
+            Seconds = 4,
+            Failed = 0,
+            SecondsToIdeal = null,
+            PeakThreads = 31,
+            Samples = Made.Samples(200, 400, 800, 1000),
+        };
 
         Assert.Equal(
-            "\"sync, 100 workers\" starved the thread pool for 4 s. Threads went from 3 to 31, and throughput climbed with them, from 300 to 900 req/s. "
-            + "It never reached 80% of the ideal 10,000 req/s.",
-            Assert.Single(Findings.Of(Made.Results(starved))));
+            "\"sync, 100 workers\" starved the thread pool for 4 s. Threads went from 3 to 31, "
+                + "and throughput climbed with them, from 300 to 900 req/s. "
+                + "It never reached 80% of the ideal 10,000 req/s.",
+            Assert.Single(Findings.Of(Made.Results(starved)))
+        );
     }
 
     [Theory]
     [InlineData(Launcher.WebClient, 2, 2, 104, "still grown from earlier load, to 104 threads. Restart WebServer")]
-    [InlineData(Launcher.WebClient, 128, 128, null, "Use more workers (-c 512), or start WebServer with DOTNET_PROCESSOR_COUNT=2")]
+    [InlineData(
+        Launcher.WebClient,
+        128,
+        128,
+        null,
+        "Use more workers (-c 512), or start WebServer with DOTNET_PROCESSOR_COUNT=2"
+    )]
     [InlineData(Launcher.Run, 128, 128, null, "imitate a smaller machine with --cores 2")]
     [InlineData(Launcher.Run, 2, 200, null, "leave out --min-threads")]
-    public void When_nothing_starved_the_advice_fits_how_the_run_was_started(Launcher launcher, int cores, int minimum, int? grown, string advice)
+    public void When_nothing_starved_the_advice_fits_how_the_run_was_started(
+        Launcher launcher,
+        int cores,
+        int minimum,
+        int? grown,
+        string advice
+    )
     {
-        var phase = Sync with { Server = Sync.Server with { Cores = cores, MinThreads = minimum, GrownEarlierTo = grown } };
+        var phase = Sync with
+        {
+            Server = Sync.Server with { Cores = cores, MinThreads = minimum, GrownEarlierTo = grown },
+        };
 
         Assert.Contains(advice, Findings.Of(Made.Results(phase) with { Launcher = launcher }).Last());
     }
@@ -47,17 +78,28 @@ public class SummaryTests
     [InlineData(24, 10, "which had a delay of 16ms (--delay 16ms).")]
     public void Published_figures_show_only_where_the_server_matches(int cores, double delayMs, string expected)
     {
-        var results = Made.Results(Sync with { Server = Sync.Server with { Cores = cores, MinThreads = cores, DelayMs = delayMs } });
+        var results = Made.Results(
+            Sync with
+            {
+                Server = Sync.Server with { Cores = cores, MinThreads = cores, DelayMs = delayMs },
+            }
+        );
         var published = new PublishedFigures
         {
             Figures = new Dictionary<string, string> { ["rps"] = "rps-as-published" },
             Server = new ServerSettings { Cores = 24, Delay = TimeSpan.FromMilliseconds(16) },
         };
 
-        var text = Prose(results with
-        {
-            Scenario = new Scenario { Published = new() { Credit = "the credit", Setup = "x" }, Phases = [results.Scenario.Phases[0] with { Published = published }] },
-        });
+        var text = Prose(
+            results with
+            {
+                Scenario = new Scenario
+                {
+                    Published = new() { Credit = "the credit", Setup = "x" },
+                    Phases = [results.Scenario.Phases[0] with { Published = published }],
+                },
+            }
+        );
 
         Assert.Contains(expected, text);
         Assert.Equal(text.Contains("rps-as-published"), text.Contains("the credit"));
@@ -67,8 +109,20 @@ public class SummaryTests
     [InlineData(new[] { 9.0, 8, 7 }, new[] { 1.0, 2, 3 }, "calling a difference takes 4 or more repeats")]
     [InlineData(new[] { 9.0, 8, 7, 3 }, new[] { 1.0, 2, 3, 2 }, "no difference can be called")]
     [InlineData(new[] { 9.0, 8, 7, 4 }, new[] { 1.0, 2, 3, 2 }, "a has higher req/s than b")]
-    public void A_difference_is_called_only_with_four_repeats_whose_ranges_are_apart(double[] first, double[] second, string expected) =>
-        Assert.Contains(expected, Prose(Made.Results([.. first.Select(rps => Made.Phase("a", rps)), .. second.Select(rps => Made.Phase("b", rps))])));
+    public void A_difference_is_called_only_with_four_repeats_whose_ranges_are_apart(
+        double[] first,
+        double[] second,
+        string expected
+    ) =>
+        Assert.Contains(
+            expected,
+            Prose(
+                Made.Results([
+                    .. first.Select(rps => Made.Phase("a", rps)),
+                    .. second.Select(rps => Made.Phase("b", rps)),
+                ])
+            )
+        );
 
     [Fact]
     public void Latencies_that_are_lower_bounds_are_marked()
@@ -82,10 +136,13 @@ public class SummaryTests
     [Fact]
     public void The_summary_fits_80_columns_and_holds_no_control_characters()
     {
-        var text = PlainText.Render(Summary.Of(Made.Results(Sync, Made.Phase("a rather long name \e[31m that needs a line of its own"))));
+        var text = PlainText.Render(
+            Summary.Of(Made.Results(Sync, Made.Phase("a rather long name \e[31m that needs a line of its own")))
+        );
 
         Assert.All(text.Split(Environment.NewLine), line => Assert.Matches(@"^\P{Cc}{0,79}$", line));
     }
 
-    private static string Prose(RunResults results) => Regex.Replace(PlainText.Render(Summary.Of(results)), @"\s+", " ");
+    private static string Prose(RunResults results) =>
+        Regex.Replace(PlainText.Render(Summary.Of(results)), @"\s+", " ");
 }

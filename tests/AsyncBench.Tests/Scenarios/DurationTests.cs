@@ -13,7 +13,8 @@ public class DurationTests
     [InlineData("1h", 3_600_000)]
     [InlineData("00:00:30", 30_000)]
     [InlineData("0", 0)]
-    public void A_duration_has_a_unit_or_is_a_TimeSpan(string text, double milliseconds) => Assert.Equal(milliseconds, Duration.Parse(text).TotalMilliseconds);
+    public void A_duration_has_a_unit_or_is_a_TimeSpan(string text, double milliseconds) =>
+        Assert.Equal(milliseconds, Duration.Parse(text).TotalMilliseconds);
 
     [Theory]
     [InlineData("10", "write 10ms or 10s")]
@@ -28,7 +29,8 @@ public class DurationTests
         Assert.Contains(fix, Assert.Throws<FormatException>(() => Duration.Parse(text)).Message);
 
     [Fact]
-    public void A_bare_number_means_seconds_only_where_that_is_asked_for() => Assert.Equal(TimeSpan.FromSeconds(2.5), Duration.ParseSeconds("2.5"));
+    public void A_bare_number_means_seconds_only_where_that_is_asked_for() =>
+        Assert.Equal(TimeSpan.FromSeconds(2.5), Duration.ParseSeconds("2.5"));
 
     [Fact]
     public void Every_duration_reads_back_as_it_was_written()

@@ -13,14 +13,25 @@ public class LoadFlagsTests : Workspace
     [InlineData(null, "", "sync, 100 workers: 25s | async, 100 workers: 5s")]
     [InlineData(null, "-c 5", "sync, 5 workers: 30s | async, 5 workers: 30s")]
     [InlineData(null, "--endpoint /Sleep -d 2 --think 1s..2s", "sleep, 100 workers: 2s, think 1s..2s")]
-    [InlineData(null, "--endpoint ping --endpoint ping -n 500", "ping, 100 workers: 500 requests | ping, 100 workers (2): 500 requests")]
+    [InlineData(
+        null,
+        "--endpoint ping --endpoint ping -n 500",
+        "ping, 100 workers: 500 requests | ping, 100 workers (2): 500 requests"
+    )]
     [InlineData(null, "--endpoint ping --rate 2.5 --arrivals poisson", "ping, 2.5 req/s: random arrivals, 30s")]
     [InlineData(null, "--phase sync:3:00:00:30 --pause 1s", "sync, 3 workers: 30s, then idle for 1s")]
     [InlineData("quick", "-d 2s -c 7", "sync, 7 workers: 2s | async, 7 workers: 2s")]
     [InlineData("quick", "-n 300", "sync, 100 workers: 300 requests | async, 100 workers: 300 requests")]
-    [InlineData("flood", "-d 3 --only delay", "Task.Delay: delay with 5000 workers, 1 request each, at most 3s, 1,000 start each second, delay 100ms, 8 cores")]
+    [InlineData(
+        "flood",
+        "-d 3 --only delay",
+        "Task.Delay: delay with 5000 workers, 1 request each, at most 3s, 1,000 start each second, delay 100ms, 8 cores"
+    )]
     public void Flags_build_phases_or_override_those_of_a_named_scenario(string name, string flags, string expected) =>
-        Assert.Equal(expected, string.Join(" | ", Build(name, flags).Phases.Select(phase => $"{phase.Name}: {Schedule.Describe(phase)}")));
+        Assert.Equal(
+            expected,
+            string.Join(" | ", Build(name, flags).Phases.Select(phase => $"{phase.Name}: {Schedule.Describe(phase)}"))
+        );
 
     [Fact]
     public void Only_keeps_a_pair_together()
@@ -47,7 +58,10 @@ public class LoadFlagsTests : Workspace
     [Fact]
     public void The_launch_settings_spell_out_the_classic_schedule()
     {
-        var (spelled, classic) = (Build(null, (string)Profiles("WebClient")["WebClient"]["commandLineArgs"]), Build("classic", ""));
+        var (spelled, classic) = (
+            Build(null, (string)Profiles("WebClient")["WebClient"]["commandLineArgs"]),
+            Build("classic", "")
+        );
 
         Assert.Equal(classic.LeadIn, spelled.LeadIn);
         Assert.Equal(classic.Phases.Select(phase => phase with { Published = null }), spelled.Phases);
@@ -60,12 +74,16 @@ public class LoadFlagsTests : Workspace
         var projects = JsonNode.Parse(text).AsArray().SelectMany(profile => profile["Projects"].AsArray()).ToList();
 
         Assert.Equal(6, projects.Count);
-        Assert.All(projects, project => Assert.NotNull(Profiles(((string)project["Path"]).Split('\\')[1])[(string)project["DebugTarget"]]));
+        Assert.All(projects, project =>
+            Assert.NotNull(Profiles(((string)project["Path"]).Split('\\')[1])[(string)project["DebugTarget"]])
+        );
         Assert.Equal(text, File.ReadAllText(Path.Combine(Repository, "AsyncBench.slnxLaunch")));
     }
 
     private static JsonNode Profiles(string project) =>
-        JsonNode.Parse(File.ReadAllText(Path.Combine(Repository, "src", project, "Properties", "launchSettings.json")))["profiles"];
+        JsonNode.Parse(File.ReadAllText(Path.Combine(Repository, "src", project, "Properties", "launchSettings.json")))[
+            "profiles"
+        ];
 
     private static Scenario Build(string name, string flags)
     {

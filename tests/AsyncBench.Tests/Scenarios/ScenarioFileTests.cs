@@ -22,15 +22,25 @@ public class ScenarioFileTests : Workspace
     public void A_file_saved_on_Windows_or_with_other_letter_case_is_the_same_scenario(string encoding)
     {
         var path = Path.Combine(Folder, "windows.json");
-        var text = Clean.ReplaceLineEndings("\r\n").Replace("minThreads", "MINTHREADS").Replace("phases", "Phases").Replace("poisson", "Poisson");
+        var text = Clean
+            .ReplaceLineEndings("\r\n")
+            .Replace("minThreads", "MINTHREADS")
+            .Replace("phases", "Phases")
+            .Replace("poisson", "Poisson");
         File.WriteAllText(path, text, Encoding.GetEncoding(encoding));
 
         Assert.Equal(Json(ScenarioFile.Parse(Clean, "")), Json(ScenarioFile.Open(path)));
     }
 
     [Theory]
-    [InlineData("""{ "wrkers": 1 }""", "line 2: phases[0].wrkers: unknown key. The keys here are name, endpoint, workers,")]
-    [InlineData("""{ "server": { "core s": 1 } }""", "phases[0].server['core s']: unknown key. The keys here are cores,")]
+    [InlineData(
+        """{ "wrkers": 1 }""",
+        "line 2: phases[0].wrkers: unknown key. The keys here are name, endpoint, workers,"
+    )]
+    [InlineData(
+        """{ "server": { "core s": 1 } }""",
+        "phases[0].server['core s']: unknown key. The keys here are cores,"
+    )]
     [InlineData("""{ "workers": "ten" }""", "line 2: phases[0].workers: write a whole number")]
     [InlineData("""{ "workers": 1.5 }""", "line 2: phases[0].workers: write a whole number")]
     [InlineData("""{ "workers": 1, "Workers": 2 }""", "given twice")]
@@ -44,7 +54,10 @@ public class ScenarioFileTests : Workspace
     [InlineData("""{ "rate": 1e999 }""", "phases[0].rate")]
     [InlineData("""{ "duration": "0s" }""", "phases[0].duration: write a time above zero")]
     [InlineData("""{ "rate": 5, "think": "1s" }""", "phases[0]: a rate sets when")]
-    [InlineData("""{ "server": { "runtimeOptions": { "STARTUP_HOOKS": "x" } } }""", "runtimeOptions.STARTUP_HOOKS: unknown option")]
+    [InlineData(
+        """{ "server": { "runtimeOptions": { "STARTUP_HOOKS": "x" } } }""",
+        "runtimeOptions.STARTUP_HOOKS: unknown option"
+    )]
     [InlineData("""{ "server": { "runtimeOptions": { "System.GC.Server": "no" } } }""", "write true or false")]
     [InlineData("null", "phases: write 1 to 1000 phases")]
     public void A_bad_phase_is_refused_with_the_file_the_place_and_the_fix(string phase, string message)
@@ -73,9 +86,22 @@ public class ScenarioFileTests : Workspace
     {
         static string Phases(int count) => $"{{ \"phases\": [{string.Join(',', Enumerable.Repeat("{}", count))}] }}";
 
-        Assert.Equal(1000, ScenarioFile.Open(Write("a.json", Phases(1000).PadRight(ScenarioFile.MaxLength))).Phases.Count);
-        Assert.Contains("1 to 1000 phases", Assert.Throws<UserException>(() => ScenarioFile.Open(Write("b.json", Phases(1001)))).Message);
-        Assert.Contains("1 MiB", Assert.Throws<UserException>(() => ScenarioFile.Open(Write("c.json", Phases(1).PadRight(ScenarioFile.MaxLength + 1)))).Message);
+        Assert.Equal(
+            1000,
+            ScenarioFile.Open(Write("a.json", Phases(1000).PadRight(ScenarioFile.MaxLength))).Phases.Count
+        );
+        Assert.Contains(
+            "1 to 1000 phases",
+            Assert.Throws<UserException>(() => ScenarioFile.Open(Write("b.json", Phases(1001)))).Message
+        );
+        Assert.Contains(
+            "1 MiB",
+            Assert
+                .Throws<UserException>(() =>
+                    ScenarioFile.Open(Write("c.json", Phases(1).PadRight(ScenarioFile.MaxLength + 1)))
+                )
+                .Message
+        );
     }
 
     [Fact]
@@ -83,22 +109,35 @@ public class ScenarioFileTests : Workspace
     {
         File.WriteAllText(Path.Combine(Folder, "ansi.json"), Clean, Encoding.Latin1);
 
-        Assert.Contains("Save it as UTF-8", Assert.Throws<UserException>(() => ScenarioFile.Open(Path.Combine(Folder, "ansi.json"))).Message);
+        Assert.Contains(
+            "Save it as UTF-8",
+            Assert.Throws<UserException>(() => ScenarioFile.Open(Path.Combine(Folder, "ansi.json"))).Message
+        );
     }
 
     [Fact]
     public void Every_file_in_scenarios_is_built_in_and_prints_as_a_file_that_gives_the_same_run()
     {
-        var names = Directory.GetFiles(Path.Combine(Repository, "scenarios"), "*.jsonc").Select(Path.GetFileNameWithoutExtension);
+        var names = Directory
+            .GetFiles(Path.Combine(Repository, "scenarios"), "*.jsonc")
+            .Select(Path.GetFileNameWithoutExtension);
 
         Assert.Equal(names.Order(), ScenarioFile.BuiltIn.Order());
-        Assert.All(ScenarioFile.BuiltIn, name => Assert.Empty(ScenarioRules.CheckForWebServer(ScenarioFile.Open(name), fromFile: true).OfType<string>()));
-        Assert.Equal(Json(ScenarioFile.Open("burst")), Json(ScenarioFile.Open(Write("copy.jsonc", Tool("list burst").Wait().Output))));
+        Assert.All(ScenarioFile.BuiltIn, name =>
+            Assert.Empty(ScenarioRules.CheckForWebServer(ScenarioFile.Open(name), fromFile: true).OfType<string>())
+        );
+        Assert.Equal(
+            Json(ScenarioFile.Open("burst")),
+            Json(ScenarioFile.Open(Write("copy.jsonc", Tool("list burst").Wait().Output)))
+        );
     }
 
     [Fact]
     public void The_committed_schema_is_the_one_that_the_types_give() =>
-        Assert.Equal(ScenarioSchema.Generate(), File.ReadAllText(Path.Combine(Repository, "scenarios", "scenario.schema.json")));
+        Assert.Equal(
+            ScenarioSchema.Generate(),
+            File.ReadAllText(Path.Combine(Repository, "scenarios", "scenario.schema.json"))
+        );
 
     private static string Json(Scenario scenario) => JsonSerializer.Serialize(scenario, JsonFormat.Results);
 }

@@ -31,7 +31,10 @@ public class DbServerTests : Workspace
     [Fact]
     public void Stats_does_not_wait_for_the_delay()
     {
-        using var client = new LineClient(new IPEndPoint(IPAddress.Loopback, DbServer("--delay 1h").Port), TimeSpan.FromSeconds(30));
+        using var client = new LineClient(
+            new IPEndPoint(IPAddress.Loopback, DbServer("--delay 1h").Port),
+            TimeSpan.FromSeconds(30)
+        );
 
         Assert.Equal(new DatabaseStats(3_600_000, null, 0), client.Ask("STATS", ProbeJson.Default.DatabaseStats));
     }
@@ -68,13 +71,18 @@ public class DbServerTests : Workspace
     {
         using var timer = new PreciseTimer();
         var random = new Random(2);
-        var dues = Enumerable.Range(0, 500).Select(_ => Clock.Now + TimeSpan.FromMilliseconds(random.NextDouble() * 150)).ToList();
+        var dues = Enumerable
+            .Range(0, 500)
+            .Select(_ => Clock.Now + TimeSpan.FromMilliseconds(random.NextDouble() * 150))
+            .ToList();
 
-        var lateness = await Task.WhenAll(dues.Select(async due =>
-        {
-            await new Alarm(timer).WaitUntilAsync(due);
-            return Clock.Now - due;
-        }));
+        var lateness = await Task.WhenAll(
+            dues.Select(async due =>
+            {
+                await new Alarm(timer).WaitUntilAsync(due);
+                return Clock.Now - due;
+            })
+        );
 
         Assert.True(lateness.Min() >= TimeSpan.Zero);
     }

@@ -6,12 +6,25 @@ public class PostgresTests : Workspace
     public void The_database_endpoints_run_on_PostgreSQL_and_the_password_shows_nowhere()
     {
         var postgres = Own(new Postgres(maxConnections: 20));
-        var run = Tool("run --endpoint sync --endpoint async --endpoint result --endpoint task-run -c 2 -n 6 --delay 100ms --out out --postgres", postgres.ConnectionString);
+        var run = Tool(
+            "run --endpoint sync --endpoint async --endpoint result --endpoint task-run -c 2 -n 6 --delay "
+                + "100ms --out out --postgres",
+            postgres.ConnectionString
+        );
 
         if (OperatingSystem.IsLinux())
         {
             string commandLine = null;
-            Child.Until(() => (commandLine = run.Children().Select(Child.CommandLineOf).FirstOrDefault(line => line.Contains("WebServer"))) is not null, run.ToString);
+            Child.Until(
+                () =>
+                    (
+                        commandLine = run.Children()
+                            .Select(Child.CommandLineOf)
+                            .FirstOrDefault(line => line.Contains("WebServer"))
+                    )
+                        is not null,
+                run.ToString
+            );
             Assert.DoesNotContain(Postgres.Password, commandLine);
         }
 

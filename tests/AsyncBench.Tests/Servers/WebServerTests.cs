@@ -53,11 +53,13 @@ public class WebServerTests : Workspace
     [InlineData("HTTP/1.1 400 Bad Request\r\n", "database answered nonsense")]
     public async Task A_database_that_answers_nonsense_gives_503(string reply, string cause)
     {
-        var database = Own(new ScriptedServer(async peer =>
-        {
-            await peer.ReadLineAsync();
-            await peer.SendAsync(reply);
-        }));
+        var database = Own(
+            new ScriptedServer(async peer =>
+            {
+                await peer.ReadLineAsync();
+                await peer.SendAsync(reply);
+            })
+        );
 
         await AssertAllAsync(WebServer(database.Address.Port), 503, cause);
     }
@@ -66,15 +68,17 @@ public class WebServerTests : Workspace
     public async Task A_frozen_database_gives_503_and_its_late_replies_reach_nobody()
     {
         var thaw = new TaskCompletionSource();
-        var database = Own(new ScriptedServer(async peer =>
-        {
-            while (await peer.ReadLineAsync() is not null)
+        var database = Own(
+            new ScriptedServer(async peer =>
             {
-                var wasFrozen = !thaw.Task.IsCompleted;
-                await thaw.Task;
-                await peer.SendAsync(wasFrozen ? "666\n" : "100\n");
-            }
-        }));
+                while (await peer.ReadLineAsync() is not null)
+                {
+                    var wasFrozen = !thaw.Task.IsCompleted;
+                    await thaw.Task;
+                    await peer.SendAsync(wasFrozen ? "666\n" : "100\n");
+                }
+            })
+        );
         var server = WebServer(database.Address.Port, "--min-threads 8");
 
         await AssertAllAsync(server, 503, "database timed out");
@@ -90,16 +94,18 @@ public class WebServerTests : Workspace
         Variables["DOTNET_ThreadPool_ForceMinWorkerThreads"] = "2";
         Variables["DOTNET_ThreadPool_ForceMaxWorkerThreads"] = "2";
         var (asked, answer) = (new TaskCompletionSource(), new TaskCompletionSource());
-        var database = Own(new ScriptedServer(async peer =>
-        {
-            if (await peer.ReadLineAsync() == "SELECT")
+        var database = Own(
+            new ScriptedServer(async peer =>
             {
-                asked.SetResult();
-                await answer.Task;
-                await peer.SendAsync("100\n");
-                await peer.HangAsync();
-            }
-        }));
+                if (await peer.ReadLineAsync() == "SELECT")
+                {
+                    asked.SetResult();
+                    await answer.Task;
+                    await peer.SendAsync("100\n");
+                    await peer.HangAsync();
+                }
+            })
+        );
         var server = WebServer(database.Address.Port, "--delay 7s");
         await GetAsync(server, "ping");
 
@@ -117,16 +123,18 @@ public class WebServerTests : Workspace
     public async Task The_pool_size_limits_the_commands_in_progress()
     {
         var (inProgress, most) = (0, 0);
-        var database = Own(new ScriptedServer(async peer =>
-        {
-            while (await peer.ReadLineAsync() == "SELECT")
+        var database = Own(
+            new ScriptedServer(async peer =>
             {
-                most = Math.Max(most, Interlocked.Increment(ref inProgress));
-                await Task.Delay(30);
-                Interlocked.Decrement(ref inProgress);
-                await peer.SendAsync("100\n");
-            }
-        }));
+                while (await peer.ReadLineAsync() == "SELECT")
+                {
+                    most = Math.Max(most, Interlocked.Increment(ref inProgress));
+                    await Task.Delay(30);
+                    Interlocked.Decrement(ref inProgress);
+                    await peer.SendAsync("100\n");
+                }
+            })
+        );
         var server = WebServer(database.Address.Port, "--db-pool-size 2 --min-threads 30");
 
         await Task.WhenAll(Enumerable.Range(0, 5).Select(_ => AssertAllAsync(server, 200, "Result: 100")));
@@ -145,7 +153,12 @@ public class WebServerTests : Workspace
 
         var requests = Enumerable.Range(0, 300).Select(_ => GetAsync(server, "sleep")).ToList();
 
-        Child.Until(() => probe.Ask("", ProbeJson.Default.ProbeReading) is { Threads: >= 5, BusyThreads: >= 5, QueueLength: > 0, Cores: 1 }, server.ToString);
+        Child.Until(
+            () =>
+                probe.Ask("", ProbeJson.Default.ProbeReading)
+                    is { Threads: >= 5, BusyThreads: >= 5, QueueLength: > 0, Cores: 1 },
+            server.ToString
+        );
         server.Signal("TERM");
         AssertExit(0, server);
         await Assert.ThrowsAsync<HttpRequestException>(() => Task.WhenAll(requests));
@@ -158,7 +171,10 @@ public class WebServerTests : Workspace
     {
         var port = Program(program, $"--port 0 {flags}").Port;
 
-        Assert.Contains(new IPEndPoint(IPAddress.Loopback, port), IPGlobalProperties.GetIPGlobalProperties().GetActiveTcpListeners());
+        Assert.Contains(
+            new IPEndPoint(IPAddress.Loopback, port),
+            IPGlobalProperties.GetIPGlobalProperties().GetActiveTcpListeners()
+        );
         AssertError(1, Program(program, $"--port {port} {flags}"), $"127.0.0.1:{port}", "in use", "--port");
     }
 
@@ -168,7 +184,8 @@ public class WebServerTests : Workspace
     [InlineData("WebServer", "--db 9000", "such as 127.0.0.1:9000")]
     [InlineData("WebServer", "--min-threads 0", "from 1 to 32767")]
     [InlineData("WebServer", "--colour", "--colour")]
-    public void A_bad_flag_gets_one_line_with_the_fix(string program, string flags, string fix) => AssertError(2, Program(program, flags), fix);
+    public void A_bad_flag_gets_one_line_with_the_fix(string program, string flags, string fix) =>
+        AssertError(2, Program(program, flags), fix);
 
     private static async Task<(int Status, string Body)> GetAsync(Child server, string endpoint)
     {

@@ -8,7 +8,9 @@ public class K6Tests : Workspace
     [Fact]
     public void Real_k6_runs_every_load_shape_against_WebServer()
     {
-        var file = Write("shapes.json", """
+        var file = Write(
+            "shapes.json",
+            """
             { "failIf": ["errors>0", "p99>30s"], "phases": [
               { "name": "timed", "endpoint": "async", "workers": 2, "duration": "2s", "think": "100ms..200ms" },
               { "name": "ramp", "endpoint": "delay", "workers": 4, "spawnRate": 4, "duration": "2s", "withPrevious": true },
@@ -16,7 +18,8 @@ public class K6Tests : Workspace
               { "name": "loops", "endpoint": "ping", "workers": 3, "loops": 5, "spawnRate": 10, "withPrevious": true },
               { "name": "rate", "endpoint": "async", "rate": 12.5, "duration": "2s", "withPrevious": true }
             ] }
-            """);
+            """
+        );
 
         var metrics = Metrics(K6(Export(file, "--url", WebServer(DbServer().Port).Url), "all"), "all");
 
@@ -31,11 +34,14 @@ public class K6Tests : Workspace
     public void Two_halves_together_send_what_asyncbench_sends()
     {
         var server = Own(ScriptedServer.Answering(_ => ScriptedServer.Ok));
-        var file = Write("split.json", $$"""
+        var file = Write(
+            "split.json",
+            $$"""
             { "request": { "url": "{{server.Url}}" }, "phases": [
               { "rate": 50, "duration": "4s" }, { "workers": 6, "loops": 10, "withPrevious": true }, { "workers": 4, "requests": 40, "withPrevious": true }
             ] }
-            """);
+            """
+        );
         AssertExit(0, Tool("load", file));
         var (ours, script) = (server.Requests, Export(file));
 
@@ -52,14 +58,24 @@ public class K6Tests : Workspace
     {
         const string Hostile = "\"`${x}\\ */ \n\u2028 é'); throw 1; //";
         var received = new ConcurrentQueue<string>();
-        var server = Own(ScriptedServer.Answering(request =>
-        {
-            received.Enqueue(request);
-            return ScriptedServer.Ok;
-        }));
+        var server = Own(
+            ScriptedServer.Answering(request =>
+            {
+                received.Enqueue(request);
+                return ScriptedServer.Ok;
+            })
+        );
         Variables["TOKEN"] = "SECRET&1";
-        var request = new JsonObject { ["url"] = server.Url + "/?t=${TOKEN}", ["body"] = Hostile.Replace("${", "$${"), ["headers"] = new JsonObject { ["X-Key"] = "k ${TOKEN}" } };
-        var file = Write("text.json", $$"""{ "request": {{request}}, "phases": [{ "name": {{JsonValue.Create(Hostile).ToJsonString()}}, "requests": 1 }] }""");
+        var request = new JsonObject
+        {
+            ["url"] = server.Url + "/?t=${TOKEN}",
+            ["body"] = Hostile.Replace("${", "$${"),
+            ["headers"] = new JsonObject { ["X-Key"] = "k ${TOKEN}" },
+        };
+        var file = Write(
+            "text.json",
+            $$"""{ "request": {{request}}, "phases": [{ "name": {{JsonValue.Create(Hostile).ToJsonString()}}, "requests": 1 }] }"""
+        );
         AssertExit(0, Tool("load", file));
 
         var script = Export(file);
@@ -67,7 +83,11 @@ public class K6Tests : Workspace
 
         Assert.DoesNotContain("SECRET", File.ReadAllText(script));
         Assert.Equal(2, received.Count);
-        Assert.Single(received.Select(sent => (sent.Split('\n')[0], sent.Contains("X-Key: k SECRET&1\n"), sent.Split("\n\n")[1])).Distinct());
+        Assert.Single(
+            received
+                .Select(sent => (sent.Split('\n')[0], sent.Contains("X-Key: k SECRET&1\n"), sent.Split("\n\n")[1]))
+                .Distinct()
+        );
     }
 
     [Theory]
@@ -76,7 +96,13 @@ public class K6Tests : Workspace
     [InlineData("--phase sync:2:1s --fail-if errors>1%")]
     [InlineData("--endpoint delay --rate 20 -c 1 -d 1")]
     public void A_gate_that_holds_or_a_dropped_iteration_fails_k6(string flags) =>
-        AssertExit(99, K6(Export("quick", [.. flags.Split(' '), "--drain", "1s", "--url", WebServer(null, "--delay 300ms").Url]), "a"));
+        AssertExit(
+            99,
+            K6(
+                Export("quick", [.. flags.Split(' '), "--drain", "1s", "--url", WebServer(null, "--delay 300ms").Url]),
+                "a"
+            )
+        );
 
     [Fact]
     public void What_k6_cannot_express_is_named()
@@ -84,7 +110,9 @@ public class K6Tests : Workspace
         var export = Tool("export k6 burst --fail-if threads>50");
 
         AssertExit(0, export);
-        Assert.All(["threads>50", "4 cores", "CooperativeBlocking false", "the next phase waits"], text => Assert.Contains(text, export.Errors));
+        Assert.All(["threads>50", "4 cores", "CooperativeBlocking false", "the next phase waits"], text =>
+            Assert.Contains(text, export.Errors)
+        );
         AssertError(2, Tool("export k6 quick --url http://me:pw@127.0.0.1"), "would end up in the script");
     }
 
@@ -101,9 +129,15 @@ public class K6Tests : Workspace
         return Write("script.js", export.Output);
     }
 
-    private Child K6(string script, string name, params string[] segment) => Start(
-    [
-        Needs.Program("k6"), "run", "--no-usage-report", "--quiet", "--address=", $"--summary-export={name}.summary",
-        .. segment.Length > 0 ? ["--execution-segment-sequence=0,1/2,1", .. segment] : segment, script,
-    ]);
+    private Child K6(string script, string name, params string[] segment) =>
+        Start([
+            Needs.Program("k6"),
+            "run",
+            "--no-usage-report",
+            "--quiet",
+            "--address=",
+            $"--summary-export={name}.summary",
+            .. segment.Length > 0 ? ["--execution-segment-sequence=0,1/2,1", .. segment] : segment,
+            script,
+        ]);
 }

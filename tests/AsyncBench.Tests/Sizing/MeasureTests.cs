@@ -12,14 +12,21 @@ public class MeasureTests : Workspace
         AssertExit(0, Tool("size --rate 20 --request-time 500ms --cores 1 --measure -d 3 --out out"));
 
         Assert.Single(Saved.Phases.DistinctBy(phase => phase.Due));
-        Assert.True(Saved.Sizing.Measured is { Passed: true, AsItIs: { MinThreads: 1, WorstWaitMs: > 500 }, Async.MinThreads: 1 });
+        Assert.True(
+            Saved.Sizing.Measured
+                is { Passed: true, AsItIs: { MinThreads: 1, WorstWaitMs: > 500 }, Async.MinThreads: 1 }
+        );
         Assert.Equal(Saved.Sizing.RecommendedMinThreads, Saved.Sizing.Measured.Recommended.MinThreads);
     }
 
     [Fact]
     public void A_recommendation_that_fails_is_raised_and_measured_again()
     {
-        var trial = new Trial(new Workload(8, TimeSpan.FromSeconds(1), Cores: 1), TimeSpan.FromSeconds(2), firstMinimum: 4);
+        var trial = new Trial(
+            new Workload(8, TimeSpan.FromSeconds(1), Cores: 1),
+            TimeSpan.FromSeconds(2),
+            firstMinimum: 4
+        );
         var runner = new Core.Running.ScenarioRunner(new(Launcher.Size, "", trial.Scenario), _ => { });
 
         var sizing = trial.Run(runner, CancellationToken.None).Sizing;

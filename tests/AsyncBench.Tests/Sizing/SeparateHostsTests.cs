@@ -8,7 +8,11 @@ public class SeparateHostsTests : Workspace
         Needs.Linux();
         Needs.That(Environment.IsPrivilegedProcess, "Making network namespaces needs root.");
         var ip = Needs.Program("ip", "/usr/sbin", "/sbin");
-        var (db, web, client) = ($"ab-db-{Environment.ProcessId}", $"ab-web-{Environment.ProcessId}", $"ab-client-{Environment.ProcessId}");
+        var (db, web, client) = (
+            $"ab-db-{Environment.ProcessId}",
+            $"ab-web-{Environment.ProcessId}",
+            $"ab-client-{Environment.ProcessId}"
+        );
         string[] hosts = [db, web, client];
         try
         {
@@ -23,10 +27,25 @@ public class SeparateHostsTests : Workspace
 
             On(db, "DbServer", "--host 192.0.2.2 --delay 20ms");
             On(web, "WebServer", "--host 0.0.0.0 --db 192.0.2.2:9000 --probe-port 5001");
-            var run = On(client, "WebClient", "--url http://198.51.100.1:5000 --phase sync:2:1s --phase async:2:1s --out out");
+            var run = On(
+                client,
+                "WebClient",
+                "--url http://198.51.100.1:5000 --phase sync:2:1s --phase async:2:1s --out out"
+            );
 
             AssertExit(0, run);
-            Assert.Equal(2, Saved.Phases.Count(phase => phase is { Succeeded: > 0, Failed: 0, PeakThreads: > 0, Server: { DelayMs: 20, Database: "DbServer at 192.0.2.2:9000" } }));
+            Assert.Equal(
+                2,
+                Saved.Phases.Count(phase =>
+                    phase
+                        is {
+                            Succeeded: > 0,
+                            Failed: 0,
+                            PeakThreads: > 0,
+                            Server: { DelayMs: 20, Database: "DbServer at 192.0.2.2:9000" }
+                        }
+                )
+            );
         }
         finally
         {
@@ -35,6 +54,7 @@ public class SeparateHostsTests : Workspace
 
         void Ip(string words) => AssertExit(0, Start([ip, .. words.Split(' ')]));
 
-        Child On(string host, string program, string words) => Start([ip, "netns", "exec", host, .. Child.Command(program, words.Split(' '))]);
+        Child On(string host, string program, string words) =>
+            Start([ip, "netns", "exec", host, .. Child.Command(program, words.Split(' '))]);
     }
 }

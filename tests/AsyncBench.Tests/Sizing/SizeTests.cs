@@ -13,7 +13,10 @@ public class SizeTests : Workspace
         var size = Tool("size --users 1000 --every 30s --request-time 500ms --cores 4");
 
         AssertExit(0, size);
-        Assert.All(["33.3 req/s", "on average: 16.7", "A rule of thumb", "Do not count on it", "ForceMinWorkerThreads=24"], text => Assert.Contains(text, size.Prose));
+        Assert.All(
+            ["33.3 req/s", "on average: 16.7", "A rule of thumb", "Do not count on it", "ForceMinWorkerThreads=24"],
+            text => Assert.Contains(text, size.Prose)
+        );
     }
 
     [Theory]
@@ -29,7 +32,10 @@ public class SizeTests : Workspace
         // The textbook's form, with its powers and factorials.
         double ErlangC(int servers)
         {
-            var terms = Enumerable.Range(0, servers + 1).Select(n => Enumerable.Range(1, n).Aggregate(1.0, (term, k) => term * load / k)).ToList();
+            var terms = Enumerable
+                .Range(0, servers + 1)
+                .Select(n => Enumerable.Range(1, n).Aggregate(1.0, (term, k) => term * load / k))
+                .ToList();
             var waiting = terms[^1] * servers / (servers - load);
             return waiting / (terms.SkipLast(1).Sum() + waiting);
         }
@@ -44,7 +50,12 @@ public class SizeTests : Workspace
     {
         var workload = Example with { Rate = rate };
 
-        var text = string.Join(' ', PlainText.Render(SizingSummary.Of(workload.Size(workload.RecommendedMinThreads))).Split((char[])null, StringSplitOptions.RemoveEmptyEntries));
+        var text = string.Join(
+            ' ',
+            PlainText
+                .Render(SizingSummary.Of(workload.Size(workload.RecommendedMinThreads)))
+                .Split((char[])null, StringSplitOptions.RemoveEmptyEntries)
+        );
 
         Assert.Contains(said, text);
         Assert.DoesNotContain(notSaid, text);
@@ -55,9 +66,14 @@ public class SizeTests : Workspace
     [InlineData(new[] { 3, 4, 9 }, 9.0, 0)]
     [InlineData(new[] { 3, 20, 21, 35 }, 3.0, 2)]
     [InlineData(new[] { 35, 40 }, null, 0)]
-    public void The_catch_up_ends_with_the_first_spell_of_long_waits_and_later_spells_are_relapses(int[] slowSeconds, double? catchUp, int relapses)
+    public void The_catch_up_ends_with_the_first_spell_of_long_waits_and_later_spells_are_relapses(
+        int[] slowSeconds,
+        double? catchUp,
+        int relapses
+    )
     {
-        var samples = Made.Samples(Enumerable.Repeat(30, 40)).ConvertAll(sample => sample with { MaxMs = slowSeconds.Contains((int)sample.Seconds) ? 2000 : 510 });
+        var samples = Made.Samples(Enumerable.Repeat(30, 40))
+            .ConvertAll(sample => sample with { MaxMs = slowSeconds.Contains((int)sample.Seconds) ? 2000 : 510 });
 
         var run = CatchUp.Of(Made.Phase() with { Samples = samples }, Example);
 
@@ -67,27 +83,51 @@ public class SizeTests : Workspace
     [Fact]
     public void Each_line_to_paste_changes_a_real_servers_minimum()
     {
-        var lines = SizingSummary.Of(Example.Size(43)).SelectMany(section => section.Blocks).OfType<Code>().Select(code => code.Lines[0]).ToList();
+        var lines = SizingSummary
+            .Of(Example.Size(43))
+            .SelectMany(section => section.Blocks)
+            .OfType<Code>()
+            .Select(code => code.Lines[0])
+            .ToList();
         var server = Child.Command("WebServer", "--port", "0", "--no-db");
 
         // The SDK turns the project file's line into a runtimeconfig.json, which WebServer is then run with.
-        Write("app.csproj", $"""
-            <Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><TargetFramework>net10.0</TargetFramework><UseAppHost>false</UseAppHost>{lines[0]}</PropertyGroup></Project>
-            """);
+        Write(
+            "app.csproj",
+            $"""
+            <Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><TargetFramework>net10.0</TargetFramework><UseAppHost>false</UseAppHost>{lines[
+                0
+            ]}</PropertyGroup></Project>
+            """
+        );
         Write("Program.cs", "return;");
         AssertExit(0, Start(server[0], "build", "-o", "built", "--disable-build-servers"));
-        var pasted = Write("pasted.runtimeconfig.json", File.ReadAllText(Path.ChangeExtension(server[2], ".runtimeconfig.json"))
-            .Replace("\"configProperties\": {", $"\"configProperties\": {{ {lines[1]},"));
+        var pasted = Write(
+            "pasted.runtimeconfig.json",
+            File.ReadAllText(Path.ChangeExtension(server[2], ".runtimeconfig.json"))
+                .Replace("\"configProperties\": {", $"\"configProperties\": {{ {lines[1]},")
+        );
 
         Child[] servers =
         [
             Start([.. server[..2], "--runtimeconfig", "built/app.runtimeconfig.json", .. server[2..]]),
             Start([.. server[..2], "--runtimeconfig", pasted, .. server[2..]]),
-            Own(new Child(server, lines[2].Split('=') is [var name, var value] ? new Dictionary<string, string> { [name] = value } : null)),
+            Own(
+                new Child(
+                    server,
+                    lines[2].Split('=') is [var name, var value]
+                        ? new Dictionary<string, string> { [name] = value }
+                        : null
+                )
+            ),
         ];
         Assert.All(servers, started => Assert.Equal("43", started.WaitFor(@"minimum of (\d+)").Groups[1].Value));
-        Assert.Equal(143, new Npgsql.NpgsqlConnectionStringBuilder(
-            SizingSummary.Of(Example.Size(143)).SelectMany(section => section.Blocks).OfType<Code>().Last().Lines[0]).MaxPoolSize);
+        Assert.Equal(
+            143,
+            new Npgsql.NpgsqlConnectionStringBuilder(
+                SizingSummary.Of(Example.Size(143)).SelectMany(section => section.Blocks).OfType<Code>().Last().Lines[0]
+            ).MaxPoolSize
+        );
     }
 
     [Theory]
@@ -95,5 +135,6 @@ public class SizeTests : Workspace
     [InlineData("--rate 5", "--request-time 500ms")]
     [InlineData("--rate 5 --request-time 500", "write 500ms or 500s")]
     [InlineData("--rate 100000 --request-time 1s --measure", "--measure runs at most 5,000")]
-    public void An_incomplete_or_impossible_workload_is_refused(string flags, string message) => AssertError(2, Tool($"size {flags}"), message);
+    public void An_incomplete_or_impossible_workload_is_refused(string flags, string message) =>
+        AssertError(2, Tool($"size {flags}"), message);
 }

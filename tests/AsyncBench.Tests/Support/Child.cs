@@ -47,7 +47,9 @@ internal sealed class Child : IDisposable
 
     public string Errors => Read(_errors);
 
-    /// <summary>The output with its line breaks undone, so that a sentence can be found wherever it was wrapped.</summary>
+    /// <summary>
+    /// The output with its line breaks undone, so that a sentence can be found wherever it was wrapped.
+    /// </summary>
     public string Prose => Regex.Replace(Output, @"\s+", " ");
 
     public int ExitCode => Wait()._process.ExitCode;
@@ -106,14 +108,16 @@ internal sealed class Child : IDisposable
 
     /// <summary>The processes that this one has started, on Linux.</summary>
     public List<int> Children() =>
-    [
-        .. Directory.GetDirectories($"/proc/{Id}/task")
-            .SelectMany(task => Core.Probes.KernelFile.Lines($"{task}/children"))
-            .SelectMany(line => line.Split(' ', StringSplitOptions.RemoveEmptyEntries))
-            .Select(id => int.Parse(id, CultureInfo.InvariantCulture)),
-    ];
+        [
+            .. Directory
+                .GetDirectories($"/proc/{Id}/task")
+                .SelectMany(task => Core.Probes.KernelFile.Lines($"{task}/children"))
+                .SelectMany(line => line.Split(' ', StringSplitOptions.RemoveEmptyEntries))
+                .Select(id => int.Parse(id, CultureInfo.InvariantCulture)),
+        ];
 
-    public static string CommandLineOf(int processId) => string.Concat(Core.Probes.KernelFile.Lines($"/proc/{processId}/cmdline"));
+    public static string CommandLineOf(int processId) =>
+        string.Concat(Core.Probes.KernelFile.Lines($"/proc/{processId}/cmdline"));
 
     /// <summary>Kills this process alone, and leaves its children to fend for themselves.</summary>
     public void Kill()

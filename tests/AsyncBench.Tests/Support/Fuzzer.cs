@@ -9,28 +9,73 @@ using DbServer;
 
 namespace AsyncBench.Tests.Support;
 
-/// <summary>Feeds the parsers mutations of valid input, and checks a property of each. The tests run it briefly, and the benchmarks for long.</summary>
+/// <summary>
+/// Feeds the parsers mutations of valid input, and checks a property of each. The tests run it briefly, and the
+/// benchmarks for long.
+/// </summary>
 internal static class Fuzzer
 {
     private static readonly string[] Pieces =
     [
-        "\r\n", "\n", "\r", " ", "\t", ":", ",", ";", ".", "..", "-", "+", "0", "9", "%", ">", "<=", "\0", "\u00ff", "\u0663", "\u212a", "e9", "ms", "h",
-        "99999999999999999999", "FFFFFFFFFFFFFFFF", "7FFFFFFFFFFFFFFF", "NaN", "Infinity", "Content-Length: 3\r\n", "Transfer-Encoding: chunked\r\n", "HTTP/1.1 100 X\r\n\r\n",
+        "\r\n",
+        "\n",
+        "\r",
+        " ",
+        "\t",
+        ":",
+        ",",
+        ";",
+        ".",
+        "..",
+        "-",
+        "+",
+        "0",
+        "9",
+        "%",
+        ">",
+        "<=",
+        "\0",
+        "\u00ff",
+        "\u0663",
+        "\u212a",
+        "e9",
+        "ms",
+        "h",
+        "99999999999999999999",
+        "FFFFFFFFFFFFFFFF",
+        "7FFFFFFFFFFFFFFF",
+        "NaN",
+        "Infinity",
+        "Content-Length: 3\r\n",
+        "Transfer-Encoding: chunked\r\n",
+        "HTTP/1.1 100 X\r\n\r\n",
     ];
 
     private static readonly Dictionary<string, (string[] Seeds, Action<string, Random> Check)> Checks = new()
     {
         ["reply"] = (
-        [
-            "HTTP/1.1 200 OK\r\nContent-Length: 5\r\nConnection: keep-alive, close\r\n\r\nhello",
-            "HTTP/1.0 103 Early\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: gzip,\r\n chunked\r\n\r\n2;a=b\r\nok\r\nA\r\n0123456789\r\n0\r\nT: 1\r\n\r\n",
-        ], CheckReply),
+            [
+                "HTTP/1.1 200 OK\r\nContent-Length: 5\r\nConnection: keep-alive, close\r\n\r\nhello",
+                "HTTP/1.0 103 Early\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: "
+                    + "gzip,\r\n chunked\r\n\r\n2;a=b\r\nok\r\nA\r\n0123456789\r\n0\r\nT: 1\r\n\r\n",
+            ],
+            CheckReply
+        ),
         ["line"] = (["SELECT\r\nSTATS\n\nrest"], CheckLines),
-        ["duration"] = (["1h30m15.5s", "500us", "10 ms", "1.00:00:00", "00:00:30.25"], (text, _) => IfParsed(text, Duration.Parse, IsDuration)),
+        ["duration"] = (["1h30m15.5s", "500us", "10 ms", "1.00:00:00", "00:00:30.25"], (text, _) =>
+            IfParsed(text, Duration.Parse, IsDuration)
+        ),
         ["phase"] = (["sync:100:30s", "a/b:1:00:00:30"], (text, _) =>
-            IfParsed(text, LoadFlags.ParsePhase, phase => phase is { Workers: >= 1 and <= 100_000, Duration: { Ticks: > 0 } duration } && IsDuration(duration))),
+            IfParsed(text, LoadFlags.ParsePhase, phase =>
+                phase is { Workers: >= 1 and <= 100_000, Duration: { Ticks: > 0 } duration } && IsDuration(duration)
+            )
+        ),
         ["gate"] = (["p99>250ms", "errors >= 1.5%", "rps<500", "time-to-ideal>1m5s", "starved"], (text, _) =>
-            IfParsed(text, Gate.Parse, gate => Gate.Parse(gate.Expression) == gate && gate is not FigureGate { Limit: not (>= 0 and < double.PositiveInfinity) })),
+            IfParsed(text, Gate.Parse, gate =>
+                Gate.Parse(gate.Expression) == gate
+                && gate is not FigureGate { Limit: not (>= 0 and < double.PositiveInfinity) }
+            )
+        ),
     };
 
     public static IEnumerable<string> Targets => Checks.Keys;
@@ -41,14 +86,19 @@ internal static class Fuzzer
         var (random, (seeds, check), count) = (new Random(seed), Checks[target], 0L);
         for (; keepGoing(count); count++)
         {
-            var input = Enumerable.Range(0, random.Next(1, 6)).Aggregate(seeds[random.Next(seeds.Length)], (text, _) => Mutate(text, random));
+            var input = Enumerable
+                .Range(0, random.Next(1, 6))
+                .Aggregate(seeds[random.Next(seeds.Length)], (text, _) => Mutate(text, random));
             try
             {
                 check(input, random);
             }
             catch (Exception fault)
             {
-                throw new InvalidOperationException($"The {target} parser failed on {System.Text.Json.JsonSerializer.Serialize(input)}", fault);
+                throw new InvalidOperationException(
+                    $"The {target} parser failed on {System.Text.Json.JsonSerializer.Serialize(input)}",
+                    fault
+                );
             }
         }
 
@@ -59,18 +109,22 @@ internal static class Fuzzer
     {
         var start = random.Next(text.Length + 1);
         var end = Math.Min(text.Length, start + (random.Next(2) * random.Next(1 << random.Next(5))));
-        return text[..start] + random.Next(2000) switch
-        {
-            0 => new string('1', (64 * 1024) + random.Next(-20, 4)),
-            < 400 => "",
-            < 800 => $"{(char)random.Next(256)}",
-            < 1000 => text[start..end] + text[start..end],
-            _ => Pieces[random.Next(Pieces.Length)],
-        } + text[end..];
+        return text[..start]
+            + random.Next(2000) switch
+            {
+                0 => new string('1', (64 * 1024) + random.Next(-20, 4)),
+                < 400 => "",
+                < 800 => $"{(char)random.Next(256)}",
+                < 1000 => text[start..end] + text[start..end],
+                _ => Pieces[random.Next(Pieces.Length)],
+            }
+            + text[end..];
     }
 
     private static bool IsDuration(TimeSpan duration) =>
-        duration >= TimeSpan.Zero && duration <= Duration.Longest && Duration.Parse(Duration.Format(duration)) == duration;
+        duration >= TimeSpan.Zero
+        && duration <= Duration.Longest
+        && Duration.Parse(Duration.Format(duration)) == duration;
 
     private static void IfParsed<T>(string text, Func<string, T> parse, Func<T, bool> isValid)
     {
@@ -111,7 +165,11 @@ internal static class Fuzzer
     private static void CheckLines(string text, Random random)
     {
         var (bytes, reader, found) = (Encoding.Latin1.GetBytes(text).AsMemory(), new LineReader(), new List<string>());
-        var all = Encoding.Latin1.GetString(bytes.Span).Split('\n').Select(line => line.EndsWith('\r') ? line[..^1] : line).ToList();
+        var all = Encoding
+            .Latin1.GetString(bytes.Span)
+            .Split('\n')
+            .Select(line => line.EndsWith('\r') ? line[..^1] : line)
+            .ToList();
         while (!bytes.IsEmpty && !reader.IsTooLong)
         {
             var space = reader.FreeSpace();
@@ -125,7 +183,10 @@ internal static class Fuzzer
             }
         }
 
-        Require(found.SequenceEqual(all.SkipLast(1).TakeWhile(line => line.Length <= LineReader.MaxLength)), "The lines differ.");
+        Require(
+            found.SequenceEqual(all.SkipLast(1).TakeWhile(line => line.Length <= LineReader.MaxLength)),
+            "The lines differ."
+        );
         Require(reader.IsTooLong == all.Exists(line => line.Length > LineReader.MaxLength), "The limit is off.");
     }
 

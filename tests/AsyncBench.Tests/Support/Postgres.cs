@@ -12,7 +12,9 @@ internal sealed class Postgres : IDisposable
     public Postgres(int maxConnections)
     {
         // Debian keeps the server's programs off the PATH.
-        string[] debian = Directory.Exists("/usr/lib/postgresql") ? [.. Directory.GetDirectories("/usr/lib/postgresql").Select(version => $"{version}/bin")] : [];
+        string[] debian = Directory.Exists("/usr/lib/postgresql")
+            ? [.. Directory.GetDirectories("/usr/lib/postgresql").Select(version => $"{version}/bin")]
+            : [];
         var initdb = Needs.Program("initdb", debian);
         _pgCtl = Needs.Program("pg_ctl", debian);
         _folder = Directory.CreateTempSubdirectory("asyncbench-pg-").FullName;
@@ -25,7 +27,13 @@ internal sealed class Postgres : IDisposable
         Run(initdb, "-D", "data", "-U", "postgres", "--auth=password", "--pwfile=password", "--no-sync");
         File.AppendAllLines(
             Path.Combine(_folder, "data", "postgresql.conf"),
-            [$"port = {_port}", "listen_addresses = '127.0.0.1'", "unix_socket_directories = ''", $"max_connections = {maxConnections}"]);
+            [
+                $"port = {_port}",
+                "listen_addresses = '127.0.0.1'",
+                "unix_socket_directories = ''",
+                $"max_connections = {maxConnections}",
+            ]
+        );
         Run(_pgCtl, "start", "-D", "data", "-l", "log", "-w");
     }
 
@@ -42,7 +50,10 @@ internal sealed class Postgres : IDisposable
 
     private void Run(params string[] command)
     {
-        using var child = new Child(IsRoot ? ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups", .. command] : command, folder: _folder);
+        using var child = new Child(
+            IsRoot ? ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups", .. command] : command,
+            folder: _folder
+        );
         Assert.True(child.ExitCode == 0, child.ToString());
     }
 }

@@ -4,7 +4,9 @@ using System.Text;
 
 namespace AsyncBench.Tests.Support;
 
-/// <summary>A loopback server that runs a script for each connection, byte by byte, and closes it when the script ends.</summary>
+/// <summary>
+/// A loopback server that runs a script for each connection, byte by byte, and closes it when the script ends.
+/// </summary>
 internal sealed class ScriptedServer : IDisposable
 {
     public const string Ok = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
@@ -31,15 +33,17 @@ internal sealed class ScriptedServer : IDisposable
     public int Requests => Volatile.Read(ref _requests);
 
     /// <summary>Answers every request with the text that the function makes of it.</summary>
-    public static ScriptedServer Answering(Func<string, string> reply, IPAddress address = null) => new(
-        async peer =>
-        {
-            while (await peer.ReadRequestAsync() is { } request)
+    public static ScriptedServer Answering(Func<string, string> reply, IPAddress address = null) =>
+        new(
+            async peer =>
             {
-                await peer.SendAsync(reply(request));
-            }
-        },
-        address);
+                while (await peer.ReadRequestAsync() is { } request)
+                {
+                    await peer.SendAsync(reply(request));
+                }
+            },
+            address
+        );
 
     public static string Status(int status) => $"HTTP/1.1 {status} X\r\nContent-Length: 0\r\n\r\n";
 
@@ -96,7 +100,9 @@ internal sealed class ScriptedServer : IDisposable
             while (await ReadLineAsync() is { Length: > 0 } line)
             {
                 request += line + "\n";
-                length = line.StartsWith("Content-Length: ", StringComparison.Ordinal) ? int.Parse(line[16..], provider: null) : length;
+                length = line.StartsWith("Content-Length: ", StringComparison.Ordinal)
+                    ? int.Parse(line[16..], provider: null)
+                    : length;
             }
 
             if (request == "")
@@ -114,7 +120,8 @@ internal sealed class ScriptedServer : IDisposable
             return $"{request}\n{new string(body)}";
         }
 
-        public ValueTask SendAsync(string text) => stream.WriteAsync(Encoding.Latin1.GetBytes(text), server._stop.Token);
+        public ValueTask SendAsync(string text) =>
+            stream.WriteAsync(Encoding.Latin1.GetBytes(text), server._stop.Token);
 
         public Task WaitAsync(TimeSpan time) => Task.Delay(time, server._stop.Token);
 

@@ -40,18 +40,22 @@ public abstract class Workspace : IDisposable
 
     private protected Child Start(params IEnumerable<string> command) => Own(new Child(command, Variables, Folder));
 
-    /// <summary>Starts one of our programs. The first arguments are split at spaces, and the others are passed as they are.</summary>
+    /// <summary>
+    /// Starts one of our programs. The first arguments are split at spaces, and the others are passed as they are.
+    /// </summary>
     private protected Child Program(string name, string words, params IEnumerable<string> more) =>
         Start(Child.Command(name, [.. words.Split(' ', StringSplitOptions.RemoveEmptyEntries), .. more]));
 
     private protected Child Tool(string words, params IEnumerable<string> more) => Program("asyncbench", words, more);
 
-    private protected Child DbServer(string words = "") => Program("DbServer", words.Contains("--port") ? words : $"--port 0 {words}");
+    private protected Child DbServer(string words = "") =>
+        Program("DbServer", words.Contains("--port") ? words : $"--port 0 {words}");
 
     private protected Child WebServer(int? dbPort, string words = "") =>
         Program("WebServer", $"--port 0 {(dbPort is null ? "--no-db" : $"--db 127.0.0.1:{dbPort}")} {words}");
 
-    private protected static void AssertExit(int expected, Child child) => Assert.True(child.ExitCode == expected, $"Exit code {child.ExitCode}: {child}");
+    private protected static void AssertExit(int expected, Child child) =>
+        Assert.True(child.ExitCode == expected, $"Exit code {child.ExitCode}: {child}");
 
     /// <summary>The program ended with one line on standard error, and no stack trace.</summary>
     private protected static void AssertError(int exitCode, Child child, params string[] parts)

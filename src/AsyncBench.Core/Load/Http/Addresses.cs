@@ -4,20 +4,30 @@ using AsyncBench.Common.Hosting;
 
 namespace AsyncBench.Core.Load.Http;
 
-/// <summary>Finds where a URL's service listens, by TCP connect alone: no request is sent, so nothing is warmed.</summary>
+/// <summary>
+/// Finds where a URL's service listens, by TCP connect alone: no request is sent, so nothing is warmed.
+/// </summary>
 public static class Addresses
 {
     private static readonly TimeSpan ConnectTimeout = TimeSpan.FromSeconds(5);
     private static readonly TimeSpan RetryPause = TimeSpan.FromMilliseconds(100);
 
-    /// <summary>Tries all of the host's addresses at once, so that <c>localhost</c> costs nothing for the family that is not in use.</summary>
+    /// <summary>
+    /// Tries all of the host's addresses at once, so that <c>localhost</c> costs nothing for the family that is not in
+    /// use.
+    /// </summary>
     /// <returns>The first address that accepts, or null.</returns>
     public static IPEndPoint? FindListening(Uri url, CancellationToken cancellation)
     {
         using var attempt = CancellationTokenSource.CreateLinkedTokenSource(cancellation);
         attempt.CancelAfter(ConnectTimeout);
-        var connects = Resolve(url).Select(address => TryConnectAsync(new IPEndPoint(address, url.Port), attempt.Token)).ToList();
-        var found = Task.WhenEach(connects).ToBlockingEnumerable(CancellationToken.None).Select(connect => connect.Result).FirstOrDefault(address => address is not null);
+        var connects = Resolve(url)
+            .Select(address => TryConnectAsync(new IPEndPoint(address, url.Port), attempt.Token))
+            .ToList();
+        var found = Task.WhenEach(connects)
+            .ToBlockingEnumerable(CancellationToken.None)
+            .Select(connect => connect.Result)
+            .FirstOrDefault(address => address is not null);
         attempt.Cancel();
         cancellation.ThrowIfCancellationRequested();
         return found;
@@ -40,11 +50,15 @@ public static class Addresses
     {
         try
         {
-            return url.IdnHost == "localhost" ? [IPAddress.Loopback, IPAddress.IPv6Loopback] : Dns.GetHostAddresses(url.IdnHost);
+            return url.IdnHost == "localhost"
+                ? [IPAddress.Loopback, IPAddress.IPv6Loopback]
+                : Dns.GetHostAddresses(url.IdnHost);
         }
         catch (Exception fault) when (fault is SocketException or ArgumentException)
         {
-            throw UserException.CouldNotMeasure($"Cannot find the host {url.Host}. Check the URL; this machine is 127.0.0.1.");
+            throw UserException.CouldNotMeasure(
+                $"Cannot find the host {url.Host}. Check the URL; this machine is 127.0.0.1."
+            );
         }
     }
 

@@ -8,7 +8,10 @@ namespace AsyncBench.Core.Load.Http;
 /// <summary>A socket and the stream over it, plain or TLS.</summary>
 internal sealed class Connection(IPEndPoint address) : IDisposable
 {
-    private readonly Socket _socket = new(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true };
+    private readonly Socket _socket = new(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp)
+    {
+        NoDelay = true,
+    };
 
     public Stream Stream { get; private set; } = Stream.Null;
 
@@ -25,14 +28,20 @@ internal sealed class Connection(IPEndPoint address) : IDisposable
             Stream = tls;
 
             // Checking a certificate may block, which the thread that polls the sockets must not.
-            await Task.Run(() => tls.AuthenticateAsClientAsync(new SslClientAuthenticationOptions
-            {
-                TargetHost = request.Url.IdnHost,
-                ApplicationProtocols = [SslApplicationProtocol.Http11],
-                CertificateRevocationCheckMode = X509RevocationMode.NoCheck,
-                RemoteCertificateValidationCallback = (_, _, _, errors) =>
-                    errors == SslPolicyErrors.None || request.Insecure ? true : throw new UntrustedCertificateException(),
-            }));
+            await Task.Run(() =>
+                tls.AuthenticateAsClientAsync(
+                    new SslClientAuthenticationOptions
+                    {
+                        TargetHost = request.Url.IdnHost,
+                        ApplicationProtocols = [SslApplicationProtocol.Http11],
+                        CertificateRevocationCheckMode = X509RevocationMode.NoCheck,
+                        RemoteCertificateValidationCallback = (_, _, _, errors) =>
+                            errors == SslPolicyErrors.None || request.Insecure
+                                ? true
+                                : throw new UntrustedCertificateException(),
+                    }
+                )
+            );
         }
     }
 

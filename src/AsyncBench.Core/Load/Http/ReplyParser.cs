@@ -5,13 +5,17 @@ using System.Text;
 namespace AsyncBench.Core.Load.Http;
 
 /// <summary>
-/// Finds where an HTTP/1.1 reply ends, by RFC 9112, in bytes that may be split anywhere. It keeps the status and no more.
-/// A reply that cannot be framed throws <see cref="InvalidDataException"/>.
+/// Finds where an HTTP/1.1 reply ends, by RFC 9112, in bytes that may be split anywhere. It keeps the status and no
+/// more. A reply that cannot be framed throws <see cref="InvalidDataException"/>.
 /// </summary>
-/// <param name="toHead">Whether the replies answer HEAD requests, and so have no body whatever their headers say.</param>
+/// <param name="toHead">
+/// Whether the replies answer HEAD requests, and so have no body whatever their headers say.
+/// </param>
 internal sealed class ReplyParser(bool toHead)
 {
-    /// <summary>The limit on all header sections of a reply together, and on each chunk's size line with the trailers after it.</summary>
+    /// <summary>
+    /// The limit on all header sections of a reply together, and on each chunk's size line with the trailers after it.
+    /// </summary>
     public const int MaxHeaderBytes = 64 * 1024;
 
     private ArrayBufferWriter<byte>? _splitLine;
@@ -52,12 +56,16 @@ internal sealed class ReplyParser(bool toHead)
     {
         while (!bytes.IsEmpty && _state != State.Done)
         {
-            bytes = bytes[(_state switch
-            {
-                State.BodyUntilClose => bytes.Length,
-                State.Body or State.Chunk => Skip(bytes.Length),
-                _ => TakeLine(bytes),
-            })..];
+            bytes = bytes[
+                (
+                    _state switch
+                    {
+                        State.BodyUntilClose => bytes.Length,
+                        State.Body or State.Chunk => Skip(bytes.Length),
+                        _ => TakeLine(bytes),
+                    }
+                )..
+            ];
         }
 
         // Bytes that nobody asked for would be taken for the next reply.
@@ -100,22 +108,42 @@ internal sealed class ReplyParser(bool toHead)
         return taken;
     }
 
-    private void ReadLine(ReadOnlySpan<byte> line) => _state = _state switch
-    {
-        State.StatusLine => ReadStatus(line),
-        State.Headers => line.IsEmpty ? ChooseFraming() : ReadHeader(line),
-        State.ChunkSize => ReadChunkSize(line),
-        State.ChunkEnd => line.IsEmpty ? State.ChunkSize : throw new InvalidDataException("bad chunk"),
-        _ => line.IsEmpty ? State.Done : State.Trailers,
-    };
+    private void ReadLine(ReadOnlySpan<byte> line) =>
+        _state = _state switch
+        {
+            State.StatusLine => ReadStatus(line),
+            State.Headers => line.IsEmpty ? ChooseFraming() : ReadHeader(line),
+            State.ChunkSize => ReadChunkSize(line),
+            State.ChunkEnd => line.IsEmpty ? State.ChunkSize : throw new InvalidDataException("bad chunk"),
+            _ => line.IsEmpty ? State.Done : State.Trailers,
+        };
 
     private State ReadStatus(ReadOnlySpan<byte> line)
     {
         // HTTP/1.1 200 OK
         Require(
-            line.StartsWith("HTTP/1."u8) && line is [_, _, _, _, _, _, _, >= (byte)'0' and <= (byte)'9', (byte)' ', not (byte)'0', _, _, .. var reason]
-            && reason is [] or [(byte)' ', ..] && IsNumber(line[9..12]),
-            "not HTTP/1.1");
+            line.StartsWith("HTTP/1."u8)
+                && line
+                    is [
+                        _,
+                        _,
+                        _,
+                        _,
+                        _,
+                        _,
+                        _,
+                        >= (byte)'0'
+                        and <= (byte)'9',
+                        (byte)' ',
+                        not (byte)'0',
+                        _,
+                        _,
+                        .. var reason,
+                    ]
+                && reason is [] or [(byte)' ', ..]
+                && IsNumber(line[9..12]),
+            "not HTTP/1.1"
+        );
         Status = ((line[9] - '0') * 100) + ((line[10] - '0') * 10) + (line[11] - '0');
         _headers = new Headers { IsHttp10 = line[7] == '0' };
         return State.Headers;
@@ -138,7 +166,9 @@ internal sealed class ReplyParser(bool toHead)
 
     private State ChooseFraming()
     {
-        const int SwitchingProtocols = 101, NoContent = 204, NotModified = 304;
+        const int SwitchingProtocols = 101,
+            NoContent = 204,
+            NotModified = 304;
         if (Status is < 200 and not SwitchingProtocols)
         {
             return State.StatusLine;
@@ -160,8 +190,11 @@ internal sealed class ReplyParser(bool toHead)
     private State ReadChunkSize(ReadOnlySpan<byte> line)
     {
         Require(
-            Utf8Parser.TryParse(line, out _remaining, out var digits, 'X') && _remaining >= 0 && line[digits..].TrimStart(" \t"u8) is [] or [(byte)';', ..],
-            "bad chunk");
+            Utf8Parser.TryParse(line, out _remaining, out var digits, 'X')
+                && _remaining >= 0
+                && line[digits..].TrimStart(" \t"u8) is [] or [(byte)';', ..],
+            "bad chunk"
+        );
         _headerBytes = 0;
         return _remaining > 0 ? State.Chunk : State.Trailers;
     }
@@ -198,14 +231,17 @@ internal sealed class ReplyParser(bool toHead)
         /// <summary>Whether the last transfer coding is chunked; null when there is none.</summary>
         public bool? IsChunked { get; private set; }
 
-        // A reply with both a length and a coding may have confused a proxy on the way, so the connection is not used again.
-        public readonly bool AllowKeepAlive => !_close && (IsHttp10 ? _keepAlive && IsChunked is null : IsChunked is null || Length is null);
+        // A reply with both a length and a coding may have confused a proxy on the way, so the connection is not used
+        // again.
+        public readonly bool AllowKeepAlive =>
+            !_close && (IsHttp10 ? _keepAlive && IsChunked is null : IsChunked is null || Length is null);
 
-        public void Start(ReadOnlySpan<byte> name) => _current =
-            Ascii.EqualsIgnoreCase(name, "content-length"u8) ? Name.ContentLength
-            : Ascii.EqualsIgnoreCase(name, "transfer-encoding"u8) ? Name.TransferEncoding
-            : Ascii.EqualsIgnoreCase(name, "connection"u8) ? Name.Connection
-            : Name.Other;
+        public void Start(ReadOnlySpan<byte> name) =>
+            _current =
+                Ascii.EqualsIgnoreCase(name, "content-length"u8) ? Name.ContentLength
+                : Ascii.EqualsIgnoreCase(name, "transfer-encoding"u8) ? Name.TransferEncoding
+                : Ascii.EqualsIgnoreCase(name, "connection"u8) ? Name.Connection
+                : Name.Other;
 
         public void Add(ReadOnlySpan<byte> value)
         {
@@ -220,7 +256,12 @@ internal sealed class ReplyParser(bool toHead)
                 switch (_current)
                 {
                     case Name.ContentLength when !item.IsEmpty:
-                        Require(Utf8Parser.TryParse(item, out long length, out _) && IsNumber(item) && (Length ?? length) == length, "bad Content-Length");
+                        Require(
+                            Utf8Parser.TryParse(item, out long length, out _)
+                                && IsNumber(item)
+                                && (Length ?? length) == length,
+                            "bad Content-Length"
+                        );
                         Length = length;
                         break;
                     case Name.TransferEncoding when !item.IsEmpty:

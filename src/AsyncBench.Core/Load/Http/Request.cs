@@ -5,13 +5,16 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.Load.Http;
 
-/// <summary>A request as it goes on the wire, built once. It may hold secrets, so it is never printed or saved.</summary>
+/// <summary>
+/// A request as it goes on the wire, built once. It may hold secrets, so it is never printed or saved.
+/// </summary>
 public sealed class Request
 {
     public const int MaxBodyBytes = 64 * 1024 * 1024;
 
-    private static readonly SearchValues<char> TokenCharacters =
-        SearchValues.Create("!#$%&'*+-.^_`|~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+    private static readonly SearchValues<char> TokenCharacters = SearchValues.Create(
+        "!#$%&'*+-.^_`|~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+    );
 
     /// <exception cref="UserException">The settings make no valid request.</exception>
     public Request(RequestSettings settings)
@@ -23,7 +26,9 @@ public sealed class Request
 
         var headers = new OrderedDictionary<string, string>(StringComparer.OrdinalIgnoreCase)
         {
-            ["Host"] = (Url.HostNameType == UriHostNameType.IPv6 ? Url.Host : Url.IdnHost) + (Url.IsDefaultPort ? "" : $":{Url.Port}"),
+            ["Host"] =
+                (Url.HostNameType == UriHostNameType.IPv6 ? Url.Host : Url.IdnHost)
+                + (Url.IsDefaultPort ? "" : $":{Url.Port}"),
             ["User-Agent"] = "asyncbench",
         };
         if (Url.UserInfo.Length > 0)
@@ -43,7 +48,9 @@ public sealed class Request
             headers["Content-Length"] = $"{body.Length}";
         }
 
-        var head = $"{Method} {Url.PathAndQuery} HTTP/1.1\r\n{string.Concat(headers.Select(header => $"{header.Key}: {header.Value}\r\n"))}\r\n";
+        var head =
+            $"{Method} {Url.PathAndQuery} "
+            + $"HTTP/1.1\r\n{string.Concat(headers.Select(header => $"{header.Key}: {header.Value}\r\n"))}\r\n";
         Bytes = (byte[])[.. Encoding.UTF8.GetBytes(head), .. body];
     }
 
@@ -63,7 +70,9 @@ public sealed class Request
     {
         if (!IsToken(settings.Verb) || settings.Verb == "CONNECT")
         {
-            throw UserException.BadInput("The request's method must be one word, such as GET or POST, and not CONNECT.");
+            throw UserException.BadInput(
+                "The request's method must be one word, such as GET or POST, and not CONNECT."
+            );
         }
 
         foreach (var (name, template) in settings.Headers ?? new Dictionary<string, string>())
@@ -71,7 +80,9 @@ public sealed class Request
             // A name that is no token is not echoed: it may be a value that lost its name.
             if (!IsToken(name))
             {
-                throw UserException.BadInput("A header's name must be one word without a line break, as in 'Accept: application/json'.");
+                throw UserException.BadInput(
+                    "A header's name must be one word without a line break, as in 'Accept: application/json'."
+                );
             }
 
             if (name.ToUpperInvariant() is "CONTENT-LENGTH" or "TRANSFER-ENCODING")
@@ -85,16 +96,26 @@ public sealed class Request
 
     private static bool IsToken(string text) => text.Length > 0 && !text.AsSpan().ContainsAnyExcept(TokenCharacters);
 
-    private static string CheckValue(string name, string value) => value.Any(character => char.IsControl(character) && character != '\t')
-        ? throw UserException.BadInput($"The header {name} has a line break or another control character in its value. Remove it.")
-        : value.Trim();
+    private static string CheckValue(string name, string value) =>
+        value.Any(character => char.IsControl(character) && character != '\t')
+            ? throw UserException.BadInput(
+                $"The header {name} has a line break or another control character in its value. Remove it."
+            )
+            : value.Trim();
 
     private static Uri ParseUrl(RequestSettings settings)
     {
         try
         {
-            return Network.ParseUrl(Template.Expand(
-                settings.Url ?? throw UserException.BadInput("There is no URL to load. Give one, or put request.url in the scenario file."), isUrl: true));
+            return Network.ParseUrl(
+                Template.Expand(
+                    settings.Url
+                        ?? throw UserException.BadInput(
+                            "There is no URL to load. Give one, or put request.url in the scenario file."
+                        ),
+                    isUrl: true
+                )
+            );
         }
         catch (FormatException fault)
         {
@@ -112,8 +133,16 @@ public sealed class Request
         try
         {
             using var file = new BinaryReader(File.OpenRead(path));
-            var body = file.ReadBytes((int)Math.Min(MaxBodyBytes + 1, file.BaseStream is { CanSeek: true, Length: > 0 and var length } ? length : long.MaxValue));
-            return body.Length <= MaxBodyBytes ? body : throw UserException.BadInput($"{path}: a body may be at most 64 MiB.");
+            var body = file.ReadBytes(
+                (int)
+                    Math.Min(
+                        MaxBodyBytes + 1,
+                        file.BaseStream is { CanSeek: true, Length: > 0 and var length } ? length : long.MaxValue
+                    )
+            );
+            return body.Length <= MaxBodyBytes
+                ? body
+                : throw UserException.BadInput($"{path}: a body may be at most 64 MiB.");
         }
         catch (Exception fault) when (fault is IOException or UnauthorizedAccessException or ArgumentException)
         {

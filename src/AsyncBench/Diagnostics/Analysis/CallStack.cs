@@ -11,15 +11,29 @@ internal sealed class CallStack
         Frames = frames;
         var runtime = frames.TakeWhile(frame => frame.Owner == Owner.Runtime).ToList();
         Waiter = frames.ElementAtOrDefault(runtime.Count);
-        WaiterCallsWait = Waiter is { CallsNext: true } && runtime is [.., var called] && Waits.Of(called.Id) is not null;
+        WaiterCallsWait =
+            Waiter is { CallsNext: true } && runtime is [.., var called] && Waits.Of(called.Id) is not null;
         ApplicationFrames = [.. frames.Where(frame => frame.Owner == Owner.Application)];
 
         // Before .NET 9, a thread that waits to enter a lock has no frame above the method with the lock.
-        Wait = runtime.Count == 0 && Waiter?.IsInsideLock == true ? Waits.Monitor with { Kind = WaitKind.Unclear } : Waits.Find(runtime);
+        Wait =
+            runtime.Count == 0 && Waiter?.IsInsideLock == true
+                ? Waits.Monitor with
+                {
+                    Kind = WaitKind.Unclear,
+                }
+                : Waits.Find(runtime);
 
-        var hasWork = frames.Any(frame => frame.Id is "System.Threading.ThreadPoolWorkQueue.Dispatch" or "System.Threading.WindowsThreadPool.DispatchCallback");
+        var hasWork = frames.Any(frame =>
+            frame.Id
+                is "System.Threading.ThreadPoolWorkQueue.Dispatch"
+                    or "System.Threading.WindowsThreadPool.DispatchCallback"
+        );
         IsIdleWorker = !hasWork && Waiter is null && frames.Any(IsWorkerRoot);
-        IsPoolThread = hasWork || frames.Any(IsWorkerRoot) ? true : frames.Count >= MostFrames || frames[^1] == Frame.Unknown ? null : false;
+        IsPoolThread =
+            hasWork || frames.Any(IsWorkerRoot) ? true
+            : frames.Count >= MostFrames || frames[^1] == Frame.Unknown ? null
+            : false;
     }
 
     public IReadOnlyList<Frame> Frames { get; }
@@ -45,5 +59,6 @@ internal sealed class CallStack
     /// <summary>Whether the leaf has a name. Code that was compiled after the last rundown has none.</summary>
     public bool IsReadable => Frames[0] != Frame.Unknown;
 
-    private static bool IsWorkerRoot(Frame frame) => frame.Id == "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
+    private static bool IsWorkerRoot(Frame frame) =>
+        frame.Id == "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
 }

@@ -11,8 +11,12 @@ internal sealed class Attachment : IDisposable
 {
     private readonly DiagnosticsClientConnector? _port;
 
-    private Attachment(DiagnosticsClient client, ProcessInfo info, bool isLocal, DiagnosticsClientConnector? port = null) =>
-        (Client, Info, LocalId, _port) = (client, info, isLocal ? info.Id : null, port);
+    private Attachment(
+        DiagnosticsClient client,
+        ProcessInfo info,
+        bool isLocal,
+        DiagnosticsClientConnector? port = null
+    ) => (Client, Info, LocalId, _port) = (client, info, isLocal ? info.Id : null, port);
 
     public DiagnosticsClient Client { get; }
 
@@ -48,12 +52,15 @@ internal sealed class Attachment : IDisposable
         catch (Exception fault)
         {
             port.DisposeAsync().AsTask().Wait(CancellationToken.None);
-            throw fault is PipeException ? UserException.CouldNotMeasure($"A process connected to {path}, but then {fault.Message}.") : fault;
+            throw fault is PipeException
+                ? UserException.CouldNotMeasure($"A process connected to {path}, but then {fault.Message}.")
+                : fault;
         }
     }
 
     /// <summary>Where one of the process's files is found from here: a container has a root of its own.</summary>
-    public string Locate(string path) => !File.Exists(path) && OperatingSystem.IsLinux() && LocalId is { } id ? $"/proc/{id}/root{path}" : path;
+    public string Locate(string path) =>
+        !File.Exists(path) && OperatingSystem.IsLinux() && LocalId is { } id ? $"/proc/{id}/root{path}" : path;
 
     public CpuQuota? ReadQuota() => LocalId is { } id ? CpuQuota.Read(id) : null;
 
@@ -64,22 +71,40 @@ internal sealed class Attachment : IDisposable
         try
         {
             // Listening would replace whatever is there. An empty file may be the socket of an earlier run.
-            if (!OperatingSystem.IsWindows() && !path.Contains(',') && new FileInfo(path) is { Exists: true, Length: > 0 } or { Directory.Exists: false })
+            if (
+                !OperatingSystem.IsWindows()
+                && !path.Contains(',')
+                && new FileInfo(path) is { Exists: true, Length: > 0 } or { Directory.Exists: false }
+            )
             {
-                throw UserException.BadInput($"--diagnostic-port '{path}': name a socket to create, in a folder that exists, such as /diag/port.sock.");
+                throw UserException.BadInput(
+                    $"--diagnostic-port '{path}': name a socket to create, in a folder that exists, "
+                        + "such as /diag/port.sock."
+                );
             }
 
             // The library reads an absolute path as a URI, and would turn its spaces into %20.
-            var address = OperatingSystem.IsWindows() || path.Contains(',') ? path : $"./{Path.GetRelativePath(".", path)}";
-            return DiagnosticsClientConnector.FromDiagnosticPort(address, cancellation).GetAwaiter().GetResult() ?? throw new OperationCanceledException();
+            var address =
+                OperatingSystem.IsWindows() || path.Contains(',') ? path : $"./{Path.GetRelativePath(".", path)}";
+            return DiagnosticsClientConnector.FromDiagnosticPort(address, cancellation).GetAwaiter().GetResult()
+                ?? throw new OperationCanceledException();
         }
-        catch (Exception fault) when (fault is IOException or System.Net.Sockets.SocketException or ArgumentException or FormatException or UnauthorizedAccessException)
+        catch (Exception fault)
+            when (fault
+                    is IOException
+                        or System.Net.Sockets.SocketException
+                        or ArgumentException
+                        or FormatException
+                        or UnauthorizedAccessException
+            )
         {
             throw UserException.BadInput($"Cannot listen on --diagnostic-port '{path}': {fault.Message}");
         }
     }
 
-    /// <summary>Whether the id that the process gave names the same process here, as it does outside containers.</summary>
+    /// <summary>
+    /// Whether the id that the process gave names the same process here, as it does outside containers.
+    /// </summary>
     private static bool IsVisible(ProcessInfo info) =>
         info.Id != Environment.ProcessId && Processes.Find(info.Id) is { } process && IsSame(process, info);
 

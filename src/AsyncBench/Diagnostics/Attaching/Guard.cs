@@ -42,9 +42,10 @@ internal sealed class Guard(int id) : IDisposable
         _standby.Dispose();
     }
 
-    private static void End(Process? process) => Processes.Try(() =>
-    {
-        process?.Kill(entireProcessTree: true);
-        return process?.WaitForExit(TimeSpan.FromSeconds(2));
-    });
+    private static void End(Process? process) =>
+        Processes.Try(() =>
+        {
+            process?.Kill(entireProcessTree: true);
+            return process?.WaitForExit(TimeSpan.FromSeconds(2));
+        });
 }

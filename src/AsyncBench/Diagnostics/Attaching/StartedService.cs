@@ -8,10 +8,15 @@ using Microsoft.Diagnostics.NETCore.Client;
 
 namespace AsyncBench.Diagnostics.Attaching;
 
-/// <summary>The user's command, started by this process and ended with it. The service may be a descendant, as behind <c>dotnet run</c>.</summary>
+/// <summary>
+/// The user's command, started by this process and ended with it. The service may be a descendant, as behind <c>dotnet
+/// run</c>.
+/// </summary>
 internal sealed partial class StartedService : IDisposable
 {
-    /// <summary>Descendants inherit this variable, which tells them from the machine's other processes on every system.</summary>
+    /// <summary>
+    /// Descendants inherit this variable, which tells them from the machine's other processes on every system.
+    /// </summary>
     private const string Marker = "ASYNCBENCH_STARTED";
 
     private const int LinesKept = 15;
@@ -26,7 +31,12 @@ internal sealed partial class StartedService : IDisposable
     public StartedService(IReadOnlyList<string> command, int? cores, int? minThreads)
     {
         // The output is read and dropped: a service that logs each request would bury the run's own lines.
-        var start = new ProcessStartInfo(command[0], command.Skip(1)) { RedirectStandardInput = true, RedirectStandardOutput = true, RedirectStandardError = true };
+        var start = new ProcessStartInfo(command[0], command.Skip(1))
+        {
+            RedirectStandardInput = true,
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+        };
         start.Environment[Marker] = _token;
         if (cores is not null)
         {
@@ -44,11 +54,16 @@ internal sealed partial class StartedService : IDisposable
         }
         catch (Exception fault) when (fault is Win32Exception or InvalidOperationException)
         {
-            throw UserException.BadInput($"Cannot start '{command[0]}': {(fault is Win32Exception error ? new Win32Exception(error.NativeErrorCode) : fault).Message}.");
+            throw UserException.BadInput(
+                $"Cannot start '{command[0]}': "
+                    + $"{(fault is Win32Exception error ? new Win32Exception(error.NativeErrorCode) : fault).Message}."
+            );
         }
 
         _guards.Add(new Guard(_process.Id));
-        Array.ForEach([_process.StandardOutput, _process.StandardError], output => new Thread(() => Drain(output)) { IsBackground = true }.Start());
+        Array.ForEach([_process.StandardOutput, _process.StandardError], output =>
+            new Thread(() => Drain(output)) { IsBackground = true }.Start()
+        );
     }
 
     /// <summary>The exit code, once the command has ended.</summary>
@@ -61,12 +76,23 @@ internal sealed partial class StartedService : IDisposable
     /// <param name="port">Where the service listens, to choose among several.</param>
     public int? FindService(int? port, CancellationToken cancellation)
     {
-        var found = DiagnosticsClient.GetPublishedProcesses().Distinct().Where(id => IsService(id, cancellation)).ToList();
-        found = found.Count > 1 && port is { } listening && found.FindAll(id => Processes.ListensOn(id, listening)) is [var listener] ? [listener] : found;
+        var found = DiagnosticsClient
+            .GetPublishedProcesses()
+            .Distinct()
+            .Where(id => IsService(id, cancellation))
+            .ToList();
+        found =
+            found.Count > 1
+            && port is { } listening
+            && found.FindAll(id => Processes.ListensOn(id, listening)) is [var listener]
+                ? [listener]
+                : found;
         if (found.Count > 1)
         {
             throw UserException.CouldNotMeasure(
-                $"The command started {found.Count} .NET processes, and it is not clear which is the service. Start it yourself, and use --pid or --process.");
+                $"The command started {found.Count} .NET processes, and it is not clear which is the service. "
+                    + "Start it yourself, and use --pid or --process."
+            );
         }
 
         _guards.AddRange(found.Where(id => id != _process.Id).Select(id => new Guard(id)));
@@ -83,7 +109,11 @@ internal sealed partial class StartedService : IDisposable
     {
         // Start times are coarse. Processes that are clearly older are not even asked.
         using var process = Processes.Find(id);
-        if (process is null || id == Environment.ProcessId || !Processes.Try(() => process.StartTime > _started.AddSeconds(-2)))
+        if (
+            process is null
+            || id == Environment.ProcessId
+            || !Processes.Try(() => process.StartTime > _started.AddSeconds(-2))
+        )
         {
             return false;
         }
@@ -91,9 +121,12 @@ internal sealed partial class StartedService : IDisposable
         try
         {
             var client = new DiagnosticsClient(id);
-            return _isService.TryGetValue(id, out var known) ? known : _isService[id] =
-                Pipe.Call(_ => Task.Run(client.GetProcessEnvironment, cancellation), cancellation).GetValueOrDefault(Marker) == _token
-                && !SdkProgram().IsMatch(ProcessInfo.Read(client, cancellation).CommandLine);
+            return _isService.TryGetValue(id, out var known)
+                ? known
+                : _isService[id] =
+                    Pipe.Call(_ => Task.Run(client.GetProcessEnvironment, cancellation), cancellation)
+                        .GetValueOrDefault(Marker) == _token
+                    && !SdkProgram().IsMatch(ProcessInfo.Read(client, cancellation).CommandLine);
         }
         catch (PipeException)
         {

@@ -12,7 +12,10 @@ using Microsoft.Diagnostics.Tracing;
 
 namespace AsyncBench.Diagnostics.Tracing;
 
-/// <summary>Reads any .NET process's event counters. The runtime polls them on a thread of their own, so they survive starvation.</summary>
+/// <summary>
+/// Reads any .NET process's event counters. The runtime polls them on a thread of their own, so they survive
+/// starvation.
+/// </summary>
 internal sealed class CounterProbe : IProbe, IDisposable
 {
     /// <summary>Half a second, in the one spelling that the runtime parses alike in every locale.</summary>
@@ -32,12 +35,19 @@ internal sealed class CounterProbe : IProbe, IDisposable
     private volatile ProbeReading? _latest;
     private long _lastHeardTicks = Clock.Now.Ticks;
 
-    /// <param name="symbols">Gets the methods' names when the trace ends, which it also does when the process exits in good order.</param>
+    /// <param name="symbols">
+    /// Gets the methods' names when the trace ends, which it also does when the process exits in good order.
+    /// </param>
     public CounterProbe(Attachment process, int? minThreads, Symbols symbols, CancellationToken cancellation)
     {
         (_process, _minThreads) = (process, minThreads);
         var arguments = new Dictionary<string, string> { ["EventCounterIntervalSec"] = Interval };
-        var counters = new EventPipeProvider("System.Runtime", EventLevel.Informational, ProcessorCountKeyword, arguments);
+        var counters = new EventPipeProvider(
+            "System.Runtime",
+            EventLevel.Informational,
+            ProcessorCountKeyword,
+            arguments
+        );
         _trace = Pipe.Start(process.Client, [counters, Symbols.Inlining], rundown: true, cancellation);
         _reading = Task.Factory.StartNew(() => symbols.Read(_trace, Take), TaskCreationOptions.LongRunning);
     }
@@ -52,7 +62,9 @@ internal sealed class CounterProbe : IProbe, IDisposable
     /// <summary>The time since the last reading.</summary>
     public TimeSpan Silence => Clock.Now - TimeSpan.FromTicks(Volatile.Read(ref _lastHeardTicks));
 
-    /// <summary>Whether the process has no CPU to spare, so that any that watching takes is taken from its work.</summary>
+    /// <summary>
+    /// Whether the process has no CPU to spare, so that any that watching takes is taken from its work.
+    /// </summary>
     public bool CpuIsFull { get; private set; }
 
     public ProbeReading? Latest => Silence < MaxAge ? _latest : null;
@@ -63,7 +75,11 @@ internal sealed class CounterProbe : IProbe, IDisposable
     {
         try
         {
-            Pipe.Call(token => HasEnded ? _reading : Task.WhenAll(_trace.StopAsync(token), _reading), CancellationToken.None, Latest is null ? MaxAge : 2 * Pipe.Deadline);
+            Pipe.Call(
+                token => HasEnded ? _reading : Task.WhenAll(_trace.StopAsync(token), _reading),
+                CancellationToken.None,
+                Latest is null ? MaxAge : 2 * Pipe.Deadline
+            );
         }
         catch (PipeException)
         {
@@ -79,11 +95,18 @@ internal sealed class CounterProbe : IProbe, IDisposable
         {
             Cores = (int)data.PayloadValue(0);
         }
-        else if (data.EventName == "EventCounters" && data.PayloadValue(0) is IDictionary<string, object> outer && outer["Payload"] is IDictionary<string, object> counter)
+        else if (
+            data.EventName == "EventCounters"
+            && data.PayloadValue(0) is IDictionary<string, object> outer
+            && outer["Payload"] is IDictionary<string, object> counter
+        )
         {
             // Counters come one by one in a fixed order. CPU use is the first, and the JIT's time the last.
             var name = $"{counter["Name"]}";
-            _round[name] = Convert.ToDouble(counter.TryGetValue("Mean", out var mean) ? mean : counter["Increment"], CultureInfo.InvariantCulture);
+            _round[name] = Convert.ToDouble(
+                counter.TryGetValue("Mean", out var mean) ? mean : counter["Increment"],
+                CultureInfo.InvariantCulture
+            );
             if (name == "time-in-jit")
             {
                 EndRound(Convert.ToDouble(counter["IntervalSec"], CultureInfo.InvariantCulture));
@@ -125,5 +148,6 @@ internal sealed class CounterProbe : IProbe, IDisposable
         Volatile.Write(ref _lastHeardTicks, Clock.Now.Ticks);
     }
 
-    private double? Value(string counter) => _round.TryGetValue(counter, out var value) && double.IsFinite(value) ? value : null;
+    private double? Value(string counter) =>
+        _round.TryGetValue(counter, out var value) && double.IsFinite(value) ? value : null;
 }

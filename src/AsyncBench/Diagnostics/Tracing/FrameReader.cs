@@ -21,16 +21,35 @@ internal sealed class FrameReader : IDisposable
         (_symbols, _locate, _methodAt) = (symbols, locate, symbols.Index());
 
         // The program's own assembly is the one with Main, at the root of the main thread.
-        var main = snapshots.SelectMany(snapshot => snapshot.Sightings).Select(seen => _methodAt(seen.Stack[^1])).FirstOrDefault(root => Frame.IsMain(root?.Name));
+        var main = snapshots
+            .SelectMany(snapshot => snapshot.Sightings)
+            .Select(seen => _methodAt(seen.Stack[^1]))
+            .FirstOrDefault(root => Frame.IsMain(root?.Name));
         Program = main is null ? null : AssemblyName(PathOf(main));
         _ownership = new Ownership(Program, symbols.Modules.Values.Select(locate));
-        _inlined = new InlinedFrames(symbols, symbols.Modules.Values.Where(path => !Ownership.IsFramework(AssemblyName(path))).Select(Open).OfType<AssemblyFile>());
+        _inlined = new InlinedFrames(
+            symbols,
+            symbols
+                .Modules.Values.Where(path => !Ownership.IsFramework(AssemblyName(path)))
+                .Select(Open)
+                .OfType<AssemblyFile>()
+        );
     }
 
     public string? Program { get; }
 
     public Snapshot Read(RawSnapshot snapshot) =>
-        new(snapshot.At, [.. snapshot.Sightings.Select(seen => new Sighting(seen.Thread, _stacks.GetOrAdd(seen.Stack, Read), seen.Weight, seen.Facts))]);
+        new(
+            snapshot.At,
+            [
+                .. snapshot.Sightings.Select(seen => new Sighting(
+                    seen.Thread,
+                    _stacks.GetOrAdd(seen.Stack, Read),
+                    seen.Weight,
+                    seen.Facts
+                )),
+            ]
+        );
 
     public void Dispose()
     {
@@ -47,8 +66,13 @@ internal sealed class FrameReader : IDisposable
         {
             var next = _frames.GetOrAdd((address, frames.LastOrDefault()), call => Read(call.Address, call.Callee));
 
-            // Generated code that the framework calls is there to call the application. If that is not above it, it is inside it.
-            if (frames is [.., { IsGenerated: true }] && next[^1].Owner != Owner.Library && !frames.Exists(frame => frame.Owner == Owner.Application))
+            // Generated code that the framework calls is there to call the application. If that is not above it, it is
+            // inside it.
+            if (
+                frames is [.., { IsGenerated: true }]
+                && next[^1].Owner != Owner.Library
+                && !frames.Exists(frame => frame.Owner == Owner.Application)
+            )
             {
                 frames.Insert(frames.Count - 1, Frame.Nameless);
             }
@@ -75,20 +99,31 @@ internal sealed class FrameReader : IDisposable
         return
         [
             .. inlined.Select(inner => Restore(inner) with { CallsNext = isProven }),
-            (file is null ? frame : Locate(frame, file, method.Token, offset)) with { CallsNext = isProven },
+            (file is null ? frame : Locate(frame, file, method.Token, offset)) with
+            {
+                CallsNext = isProven,
+            },
         ];
     }
 
     private Frame Restore(FileMethod method)
     {
         var (type, name) = method.File.NameOf(method.Token);
-        return Locate(Describe(type, name, method.File.Path), method.File, method.Token, offset: null) with { IsRestored = true };
+        return Locate(Describe(type, name, method.File.Path), method.File, method.Token, offset: null) with
+        {
+            IsRestored = true,
+        };
     }
 
-    private Frame Describe(string type, string name, string path) => new(type, name, AssemblyName(path), _ownership.Of(AssemblyName(path), type));
+    private Frame Describe(string type, string name, string path) =>
+        new(type, name, AssemblyName(path), _ownership.Of(AssemblyName(path), type));
 
     private static Frame Locate(Frame frame, AssemblyFile file, int token, int? offset) =>
-        frame with { Source = file.Source(token, offset), IsInsideLock = file.IsInsideLock(token, offset) };
+        frame with
+        {
+            Source = file.Source(token, offset),
+            IsInsideLock = file.IsInsideLock(token, offset),
+        };
 
     private AssemblyFile? Open(string path) => _files.GetOrAdd(path, _ => AssemblyFile.Open(_locate(path)));
 
@@ -96,5 +131,7 @@ internal sealed class FrameReader : IDisposable
 
     // The process may run on another system than this one, and a module in a single-file build has a name but no path.
     private static string AssemblyName(string path) =>
-        path.Split('/', '\\')[^1] is var file && file.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) ? file[..^4] : file;
+        path.Split('/', '\\')[^1] is var file && file.EndsWith(".dll", StringComparison.OrdinalIgnoreCase)
+            ? file[..^4]
+            : file;
 }

@@ -6,19 +6,26 @@ namespace AsyncBench.Diagnostics.Tracing;
 internal sealed record FileMethod(AssemblyFile File, int Token);
 
 /// <summary>
-/// Restores the frames that the JIT folded into their callers. Without them a hot logging sink would split into one blocker for
-/// each caller, and a one-line action, which is folded into ASP.NET Core's generated code at once, would be in no stack at all.
+/// Restores the frames that the JIT folded into their callers. Without them a hot logging sink would split into one
+/// blocker for each caller, and a one-line action, which is folded into ASP.NET Core's generated code at once, would be
+/// in no stack at all.
 /// </summary>
 /// <param name="files">The assemblies of the application and its libraries.</param>
 internal sealed class InlinedFrames(Symbols symbols, IEnumerable<AssemblyFile> files)
 {
     private const int MostDepth = 5;
 
-    /// <summary>The JIT inlines methods of up to 100 bytes of IL, and somewhat larger ones where they are hot.</summary>
+    /// <summary>
+    /// The JIT inlines methods of up to 100 bytes of IL, and somewhat larger ones where they are hot.
+    /// </summary>
     private const int LargestInlined = 256;
 
-    /// <summary>The methods between a frame and the one that it called, the innermost first, and whether the IL bears them out.</summary>
-    /// <param name="calls">The calls in the caller's IL from the frame's place onwards, where its file can be read.</param>
+    /// <summary>
+    /// The methods between a frame and the one that it called, the innermost first, and whether the IL bears them out.
+    /// </summary>
+    /// <param name="calls">
+    /// The calls in the caller's IL from the frame's place onwards, where its file can be read.
+    /// </param>
     /// <param name="callee">Null if the caller is the leaf.</param>
     public (List<FileMethod> Methods, bool IsProven) Between(Frame caller, IEnumerable<string> calls, Frame? callee)
     {
@@ -35,14 +42,24 @@ internal sealed class InlinedFrames(Symbols symbols, IEnumerable<AssemblyFile> f
         foreach (var call in calls)
         {
             // A virtual call is written with another type than the one that runs.
-            if (call.EndsWith(callee.Id[callee.Id.LastIndexOf('.')..], StringComparison.Ordinal) || Waits.AreOneWait(call, callee.Id))
+            if (
+                call.EndsWith(callee.Id[callee.Id.LastIndexOf('.')..], StringComparison.Ordinal)
+                || Waits.AreOneWait(call, callee.Id)
+            )
             {
                 return [];
             }
 
-            foreach (var method in depth > 0 && visited.Add(call) ? Find(call).Where(method => method.File.SizeOf(method.Token) <= LargestInlined) : [])
+            foreach (
+                var method in depth > 0 && visited.Add(call)
+                    ? Find(call).Where(method => method.File.SizeOf(method.Token) <= LargestInlined)
+                    : []
+            )
             {
-                if (Chain(method.File.Calls(method.Token).Select(inner => inner.Id), callee, visited, depth - 1) is { } chain)
+                if (
+                    Chain(method.File.Calls(method.Token).Select(inner => inner.Id), callee, visited, depth - 1) is
+                    { } chain
+                )
                 {
                     return [.. chain, method];
                 }
@@ -53,5 +70,7 @@ internal sealed class InlinedFrames(Symbols symbols, IEnumerable<AssemblyFile> f
     }
 
     private IEnumerable<FileMethod> Find(string id) =>
-        Ownership.IsFramework(id) ? [] : files.SelectMany(file => file.Find(id).Select(token => new FileMethod(file, token)));
+        Ownership.IsFramework(id)
+            ? []
+            : files.SelectMany(file => file.Find(id).Select(token => new FileMethod(file, token)));
 }

@@ -10,13 +10,20 @@ internal sealed record ProcessInfo(int Id, string CommandLine)
     public static ProcessInfo Read(DiagnosticsClient client, CancellationToken cancellation)
     {
         ProcessInfo? info = null;
-        Pipe.Trace(client, Pipe.Nothing, TimeSpan.Zero, trace =>
-        {
-            using var events = new EventPipeEventSource(trace.EventStream);
-            events.Dynamic.AddCallbackForProviderEvent(
-                "Microsoft-DotNETCore-EventPipe", "ProcessInfo", data => info = new ProcessInfo(data.ProcessID, $"{data.PayloadValue(0)}"));
-            events.Process();
-        }, cancellation);
+        Pipe.Trace(
+            client,
+            Pipe.Nothing,
+            TimeSpan.Zero,
+            trace =>
+            {
+                using var events = new EventPipeEventSource(trace.EventStream);
+                events.Dynamic.AddCallbackForProviderEvent("Microsoft-DotNETCore-EventPipe", "ProcessInfo", data =>
+                    info = new ProcessInfo(data.ProcessID, $"{data.PayloadValue(0)}")
+                );
+                events.Process();
+            },
+            cancellation
+        );
         return info ?? throw new PipeException(isTimeout: false);
     }
 }
