@@ -16,7 +16,11 @@ var run = new RunFlags(command, repeats: false);
 
 command.SetAction(parsed =>
 {
-    var plan = run.Plan(parsed, Launcher.WebClient, load.ForWebServer(parsed, nameOrPath: null, fallback: "classic"));
+    var plan = run.Plan(
+        parsed,
+        Launcher.WebClient,
+        load.Read(parsed).ForWebServer(nameOrPath: null, fallback: "classic")
+    );
     return new Measurement(plan).Run(
         (runner, cancellation) =>
         {

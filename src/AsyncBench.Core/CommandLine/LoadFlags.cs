@@ -5,9 +5,7 @@ using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Core.CommandLine;
 
-/// <summary>
-/// The flags that shape the load. They build a scenario where none is named, and override the one that is.
-/// </summary>
+/// <summary>The flags that shape the load.</summary>
 public sealed class LoadFlags
 {
     private readonly Option<Phase[]> _phases = Flag.Repeatable(
@@ -103,67 +101,27 @@ public sealed class LoadFlags
             command.Options.Add
         );
 
-    /// <summary>Whether the flags describe phases of their own.</summary>
-    public bool BuildPhases(ParseResult parsed) =>
-        new Option[] { _phases, _endpoints, _workers, _duration, _requests, _loops, _rate }.Any(option =>
-            parsed.GetResult(option) is not null
-        );
-
-    /// <summary>Whether any flag but the duration is given.</summary>
-    public bool ShapeLoad(ParseResult parsed) =>
-        new Option[]
-        {
-            _phases,
-            _endpoints,
-            _workers,
-            _requests,
-            _loops,
-            _rate,
-            _arrivals,
-            _spawnRate,
-            _think,
-            _only,
-        }.Any(option => parsed.GetResult(option) is not null);
-
-    public TimeSpan? DurationOf(ParseResult parsed) => parsed.GetValue(_duration);
-
-    /// <summary>The scenario to run on WebServer.</summary>
-    /// <param name="fallback">
-    /// The built-in scenario for a command line with neither a name nor flags that build phases.
-    /// </param>
-    public Scenario ForWebServer(ParseResult parsed, string? nameOrPath, string fallback)
+    public LoadOverrides Read(ParseResult parsed)
     {
-        var named = nameOrPath is not null || !BuildPhases(parsed) ? ScenarioFile.Open(nameOrPath ?? fallback) : null;
-        var scenario = Apply(parsed, named, defaultEndpoints: ["sync", "async"]);
-        ScenarioRules.Require(ScenarioRules.CheckForWebServer(scenario, fromFile: nameOrPath is not null), nameOrPath);
-        return Resolve(
-            parsed,
-            scenario with
-            {
-                Phases = [.. scenario.Phases.Select(phase => phase with { Endpoint = Endpoint.Of(phase).Name })],
-            },
-            TimeSpan.FromSeconds(30)
-        );
-    }
-
-    /// <summary>The scenario to run on any other service.</summary>
-    /// <param name="request">What the command line says of the request. It overrides the file.</param>
-    public Scenario ForService(ParseResult parsed, Scenario? named, RequestSettings request)
-    {
-        var scenario = Apply(parsed, named, defaultEndpoints: [null]);
-        scenario = scenario with
+        RefuseConflicts(parsed);
+        return new LoadOverrides
         {
-            Phases =
-            [
-                .. scenario.Phases.Select(phase =>
-                    phase with
-                    {
-                        Request = RequestSettings.Merge(phase.Request, request),
-                    }
-                ),
-            ],
+            Phases = parsed.GetValue(_phases) is { Length: > 0 } phases ? phases : null,
+            Endpoints = parsed.GetValue(_endpoints) is { Length: > 0 } endpoints ? endpoints : null,
+            Workers = parsed.GetValue(_workers),
+            Duration = parsed.GetValue(_duration),
+            Requests = parsed.GetValue(_requests),
+            Loops = parsed.GetValue(_loops),
+            Rate = parsed.GetValue(_rate),
+            Arrivals = parsed.GetValue(_arrivals),
+            SpawnRate = parsed.GetValue(_spawnRate),
+            Think = parsed.GetValue(_think),
+            Timeout = parsed.GetValue(_timeout),
+            Drain = parsed.GetValue(_drain),
+            Pause = parsed.GetValue(_pause),
+            LeadIn = parsed.GetValue(_leadIn),
+            Only = parsed.GetValue(_only),
         };
-        return Resolve(parsed, scenario, TimeSpan.FromSeconds(10));
     }
 
     internal static Phase ParsePhase(string text) =>
@@ -175,44 +133,6 @@ public sealed class LoadFlags
                 Duration = Duration.AboveZero(Duration.Parse(duration)),
             }
             : throw new FormatException("write an endpoint, workers and a duration, such as sync:100:30s");
-
-    private Scenario Apply(ParseResult parsed, Scenario? named, string?[] defaultEndpoints)
-    {
-        RefuseConflicts(parsed);
-        var endpoints = parsed.GetValue(_endpoints) is { Length: > 0 } given ? given : null;
-        IEnumerable<Phase> phases =
-            parsed.GetValue(_phases) is { Length: > 0 } listed ? listed
-            : named is null ? (endpoints ?? defaultEndpoints).Select(endpoint => new Phase { Endpoint = endpoint })
-            : endpoints is null ? named.Phases
-            : named.Phases.SelectMany(phase =>
-                endpoints.Select(endpoint =>
-                    endpoint == phase.Endpoint
-                        ? phase
-                        : phase with
-                        {
-                            Endpoint = endpoint,
-                            Name = null,
-                            Published = null,
-                        }
-                )
-            );
-
-        var scenario = (named ?? new Scenario { Phases = [] }) with
-        {
-            Phases = [.. phases.Select(phase => Override(parsed, phase))],
-        };
-        var pause = parsed.GetValue(_pause);
-        scenario = scenario with
-        {
-            LeadIn = parsed.GetValue(_leadIn) ?? (pause < scenario.LeadIn ? pause.Value : scenario.LeadIn),
-            Expect =
-                named?.Phases.SequenceEqual(scenario.Phases) == true && parsed.GetValue(_only) is null
-                    ? scenario.Expect
-                    : null,
-        };
-        ScenarioRules.Require(ScenarioRules.Check(scenario), "With these flags");
-        return scenario;
-    }
 
     private void RefuseConflicts(ParseResult parsed)
     {
@@ -232,81 +152,6 @@ public sealed class LoadFlags
         {
             throw UserException.BadInput($"{first.Name} and {second.Name} contradict each other. Keep one.");
         }
-    }
-
-    private Phase Override(ParseResult parsed, Phase original)
-    {
-        // A flag that changes the kind of load or of limit first clears what belonged to the old kind.
-        var phase = original;
-        if (parsed.GetValue(_rate) is not null && phase.Rate is null && parsed.GetResult(_phases) is null)
-        {
-            phase = phase with
-            {
-                Workers = null,
-                Think = null,
-                SpawnRate = null,
-                Loops = null,
-                Requests = phase.Requests ?? (long?)phase.Loops * phase.MaxWorkers,
-            };
-        }
-
-        if (parsed.GetValue(_requests) is not null || parsed.GetValue(_loops) is not null)
-        {
-            phase = phase with
-            {
-                Requests = null,
-                Loops = null,
-                Duration = parsed.GetResult(_phases) is null ? null : phase.Duration,
-            };
-        }
-
-        phase = phase with
-        {
-            Workers = parsed.GetValue(_workers) ?? phase.Workers,
-            Duration = parsed.GetValue(_duration) ?? phase.Duration,
-            Requests = parsed.GetValue(_requests) ?? phase.Requests,
-            Loops = parsed.GetValue(_loops) ?? phase.Loops,
-            Rate = parsed.GetValue(_rate) ?? phase.Rate,
-            Arrivals = parsed.GetValue(_arrivals) ?? phase.Arrivals,
-            SpawnRate = parsed.GetValue(_spawnRate) ?? phase.SpawnRate,
-            Think = parsed.GetValue(_think) ?? phase.Think,
-            Timeout = parsed.GetValue(_timeout) ?? phase.Timeout,
-            Drain = parsed.GetValue(_drain) ?? phase.Drain,
-            Pause = parsed.GetValue(_pause) ?? phase.Pause,
-        };
-        return phase.HasShapeOf(original) && phase.Duration == original.Duration
-            ? phase
-            : phase with
-            {
-                Published = null,
-            };
-    }
-
-    private Scenario Resolve(ParseResult parsed, Scenario scenario, TimeSpan defaultDuration)
-    {
-        scenario = scenario.Resolve(defaultDuration);
-        if (parsed.GetValue(_only) is not { } text)
-        {
-            return scenario;
-        }
-
-        var kept = scenario
-            .Groups()
-            .SelectMany(group =>
-                group
-                    .Where(phase => phase.Name!.Contains(text, StringComparison.OrdinalIgnoreCase))
-                    .Select((phase, index) => phase with { WithPrevious = index > 0 })
-            )
-            .ToList();
-        return kept.Count > 0
-            ? scenario with
-            {
-                Phases = kept,
-            }
-            : throw UserException.BadInput(
-                $"--only '{text}' is in no phase's name. The names are: "
-                    + $"{string.Join("; ", scenario.Phases.Select(phase => phase.Name))}."
-            );
     }
 
     private static Arrivals ParseArrivals(string text) =>

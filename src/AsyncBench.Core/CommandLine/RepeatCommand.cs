@@ -57,10 +57,13 @@ public static partial class RepeatCommand
     /// Single quotes keep text as it is in both sh and PowerShell. An inner quote is written for the shell of this
     /// system.
     /// </summary>
-    private static string Quote(string word) =>
-        PlainWord().IsMatch(word)
-            ? word
-            : $"'{(OperatingSystem.IsWindows() ? PowerShellQuote().Replace(word, "$0$0") : word.Replace("'", @"'\''", StringComparison.Ordinal))}'";
+    private static string Quote(string word)
+    {
+        var escaped = OperatingSystem.IsWindows()
+            ? PowerShellQuote().Replace(word, "$0$0")
+            : word.Replace("'", @"'\''", StringComparison.Ordinal);
+        return PlainWord().IsMatch(word) ? word : $"'{escaped}'";
+    }
 
     [GeneratedRegex(@"^[A-Za-z0-9_./:=+-]+\z")]
     private static partial Regex PlainWord();

@@ -11,29 +11,35 @@ public static class DiagnosisSummary
     /// <summary>Smaller blockers are named in one line each.</summary>
     private const double WorthAStack = 0.05;
 
-    public static IEnumerable<Section> Of(Diagnosis? diagnosis) =>
-        diagnosis is null
-            ? []
-            :
-            [
-                .. Section.Finding(
-                    $"Verdict: {diagnosis.Verdict.Name()}",
-                    new Paragraph(Meaning(diagnosis.Verdict)),
-                    new Paragraph(
-                        (diagnosis.AtSeconds is { } at ? $"Worst at {Text.Seconds(at)}: " : "") + diagnosis.Evidence
-                    ),
-                    diagnosis.Process is { } process ? new Paragraph(Describe(process)) : null
-                ),
-                .. diagnosis.Blockers.TakeWhile(IsWorthAStack).SelectMany(Describe),
-                .. Section.Finding(
-                    "Smaller blockers",
-                    new Bullets([.. diagnosis.Blockers.SkipWhile(IsWorthAStack).Select(Headline)])
-                ),
-            ];
+    public static IEnumerable<Section> Of(Diagnosis? diagnosis)
+    {
+        if (diagnosis is null)
+        {
+            return [];
+        }
 
-    public static string Headline(Blocker blocker) =>
-        $"{Text.Percent(blocker.Share)} in {blocker.Method ?? blocker.LibraryCall ?? "code without a name"}, "
-        + $"on {blocker.BlockedIn}{(blocker.Allowed ? " (allowed)" : "")}";
+        var when = diagnosis.AtSeconds is { } at ? $"Worst at {Text.Seconds(at)}: " : "";
+        var smaller = diagnosis.Blockers.SkipWhile(IsWorthAStack).Select(Headline);
+        return
+        [
+            .. Section.Finding(
+                $"Verdict: {diagnosis.Verdict.Name()}",
+                new Paragraph(Meaning(diagnosis.Verdict)),
+                new Paragraph(when + diagnosis.Evidence),
+                diagnosis.Process is { } process ? new Paragraph(Describe(process)) : null
+            ),
+            .. diagnosis.Blockers.TakeWhile(IsWorthAStack).SelectMany(Describe),
+            .. Section.Finding("Smaller blockers", new Bullets([.. smaller])),
+        ];
+    }
+
+    public static string Headline(Blocker blocker)
+    {
+        var place = blocker.Method ?? blocker.LibraryCall ?? "code without a name";
+        return $"{Text.Percent(blocker.Share)} in {place}, on {blocker.BlockedIn}{Allowed(blocker)}";
+    }
+
+    private static string Allowed(Blocker blocker) => blocker.Allowed ? " (allowed)" : "";
 
     private static bool IsWorthAStack(Blocker blocker, int index) =>
         index == 0 || (index < MostBlockers && blocker.Share >= WorthAStack);
@@ -42,47 +48,50 @@ public static class DiagnosisSummary
         verdict switch
         {
             Verdict.Starved => "Pool threads are blocked, and work waits for them.",
-            Verdict.Blocking => "Pool threads block, but the pool has enough of them for now. "
-                + "It will starve on a cold start or a burst.",
+            Verdict.Blocking =>
+                "Pool threads block. There are enough for now, but a cold start or a burst will starve.",
             Verdict.CpuBound => "Work waits, but for the CPU: more threads would not help.",
             Verdict.NotStarved => "The thread pool is fine, however slow the replies may be.",
             _ => "The data does not allow a verdict.",
         };
 
-    private static string Describe(WatchedProcess process) =>
-        "Process "
-        + $"{process.Id}{(process.Name is null ? "" : $" ({process.Name})")}{(process.Runtime is null ? "" : $" on {process.Runtime}")}"
-        + (process.Cores is { } cores ? $" sees {Text.Count(cores, "core")}" : "")
-        + (process.CpuQuota is { } quota ? $", with a CPU quota of {Text.Number(quota)}." : ".");
+    private static string Describe(WatchedProcess process)
+    {
+        var cores = process.Cores is { } count ? Text.Count(count, "core") : null;
+        var quota = process.CpuQuota is { } share ? $"a CPU quota of {Text.Number(share)}" : null;
+        return $"Process {Text.Join($"{process.Id}", process.Name, process.Runtime, cores, quota)}.";
+    }
 
-    private static IEnumerable<Section> Describe(Blocker blocker, int index) =>
-        Section.Finding(
-            $"Blocker {index + 1}: {Text.Percent(blocker.Share)} of the blocked "
-                + $"time{(blocker.Allowed ? " (allowed)" : "")}",
-            new Bullets([
-                .. new[]
-                {
-                    $"Waits in: {blocker.BlockedIn}",
-                    blocker.Library is null
-                        ? null
-                        : "Library: "
-                            + $"{blocker.Library}{(blocker.LibraryCall is null ? "" : $", entered at {blocker.LibraryCall}")}",
-                    "Your code: "
-                        + $"{blocker.Method ?? "no name on the stack"}{(blocker.Source is null ? "" : $" at {blocker.Source}")}",
-                    blocker.Callers.Count == 0 ? null : $"Also on the way there: {string.Join("; ", blocker.Callers)}",
-                    blocker.Holder is not { } holder
-                        ? null
-                        : $"Probable holder: {holder.Method ?? "the runtime"}, "
-                            + $"{(holder.BlockedIn is null ? "running" : $"waiting in {holder.BlockedIn}")} "
-                            + $"on {(holder.IsPoolThread ? "a pool thread" : "a thread outside the pool")}",
-                    blocker.Fix is null ? null : $"Fix: {blocker.Fix}",
-                }.OfType<string>(),
-            ]),
-            new Code([
-                .. blocker.Stack.Take(MostFrames),
-                .. blocker.Stack.Count > MostFrames
-                    ? [$"... {blocker.Stack.Count - MostFrames} more in results.json"]
-                    : Array.Empty<string>(),
-            ])
-        );
+    private static IEnumerable<Section> Describe(Blocker blocker, int index)
+    {
+        var cut = blocker.Stack.Count - MostFrames;
+        var stack = cut > 0 ? blocker.Stack.Take(MostFrames).Append($"... {cut} more in results.json") : blocker.Stack;
+        var title = $"Blocker {index + 1}: {Text.Percent(blocker.Share)} of the blocked time{Allowed(blocker)}";
+        return Section.Finding(title, new Bullets([.. Facts(blocker)]), new Code([.. stack]));
+    }
+
+    private static IEnumerable<string> Facts(Blocker blocker)
+    {
+        yield return $"Waits in: {blocker.BlockedIn}";
+        if (blocker.Holder is { } holder)
+        {
+            var doing = holder.BlockedIn is null ? "running" : $"waiting in {holder.BlockedIn}";
+            var thread = holder.IsPoolThread ? "a pool thread" : "a thread outside the pool";
+            yield return $"Probable holder: {holder.Method ?? "the runtime"}, {doing} on {thread}";
+        }
+
+        if (blocker.Library is not null)
+        {
+            yield return $"Library: {blocker.Library}, entered at {blocker.LibraryCall}";
+        }
+
+        var source = blocker.Source is null ? "" : $" at {blocker.Source}";
+        yield return $"Your code: {blocker.Method ?? "no name on the stack"}{source}";
+        if (blocker.Callers.Count > 0)
+        {
+            yield return $"Other callers: {string.Join("; ", blocker.Callers)}";
+        }
+
+        yield return $"Fix: {blocker.Fix}";
+    }
 }

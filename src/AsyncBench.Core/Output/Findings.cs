@@ -92,7 +92,8 @@ public static class Findings
             .Key;
         if (phase.MeasuredNothing || (phase.Succeeded == 0 && !phase.Starved))
         {
-            return $"No request of \"{phase.Name}\" succeeded: {cause ?? "none was answered in time"}. {Failures.Advice(cause ?? "")}".TrimEnd();
+            var reason = $"{cause ?? "none was answered in time"}. {Failures.Advice(cause ?? "")}";
+            return $"No request of \"{phase.Name}\" succeeded: {reason}".TrimEnd();
         }
 
         var failures =

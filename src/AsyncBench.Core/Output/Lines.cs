@@ -27,18 +27,12 @@ public sealed class Lines(RunPlan plan)
         };
 
     public static string Line(Sample sample) =>
-        string.Join(
-            ", ",
-            new[]
-            {
-                $"{Plain(sample.Threads)} threads",
-                sample.RequestsPerSecond is { } rate ? $"{Plain(rate)} req/sec" : null,
-                sample.P50Ms is null ? null : $"p50 {Text.Ms(sample.P50Ms)}, p99 {Text.Ms(sample.P99Ms)}",
-                $"queue {Plain(sample.QueueLength)}",
-                sample.RequestsPerSecond is null
-                    ? $"CPU {Text.Number(sample.CpuCores)} cores"
-                    : $"errors {sample.Errors}",
-            }.OfType<string>()
+        Text.Join(
+            $"{Plain(sample.Threads)} threads",
+            sample.RequestsPerSecond is { } rate ? $"{Plain(rate)} req/sec" : null,
+            sample.P50Ms is null ? null : $"p50 {Text.Ms(sample.P50Ms)}, p99 {Text.Ms(sample.P99Ms)}",
+            $"queue {Plain(sample.QueueLength)}",
+            sample.RequestsPerSecond is null ? $"CPU {Text.Number(sample.CpuCores)} cores" : $"errors {sample.Errors}"
         );
 
     private string Heading(RunEvent.PhaseStarted started) =>

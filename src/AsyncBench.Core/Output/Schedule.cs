@@ -28,23 +28,19 @@ public static class Schedule
     }
 
     public static string Describe(Phase phase) =>
-        string.Join(
-            ", ",
-            new[]
-            {
-                phase.Workers == 0 ? "no load"
+        Text.Join(
+            phase.Workers == 0 ? "no load"
                 : phase.Name?.Contains(phase.Size, StringComparison.Ordinal) == true ? null
                 : $"{phase.Target} with {phase.Size}",
-                phase.Arrivals == Arrivals.Poisson ? "random arrivals" : null,
-                phase.Requests is { } requests ? Text.Count(requests, "request") : null,
-                phase.Loops is { } loops ? $"{Text.Count(loops, "request")} each" : null,
-                phase.Duration is { } duration ? (phase.IsCounted ? "at most " : "") + Duration.Format(duration) : null,
-                phase.SpawnRate is { } spawnRate ? $"{Text.Number(spawnRate)} start each second" : null,
-                phase.Think is { } think ? $"think {think}" : null,
-                Describe(phase.Server) is { Length: > 0 } server ? server : null,
-                phase.WithPrevious ? "beside the phase before" : null,
-                phase.Pause > TimeSpan.Zero ? $"then idle for {Duration.Format(phase.Pause)}" : null,
-            }.OfType<string>()
+            phase.Arrivals == Arrivals.Poisson ? "random arrivals" : null,
+            phase.Requests is { } requests ? Text.Count(requests, "request") : null,
+            phase.Loops is { } loops ? $"{Text.Count(loops, "request")} each" : null,
+            phase.Duration is { } duration ? (phase.IsCounted ? "at most " : "") + Duration.Format(duration) : null,
+            phase.SpawnRate is { } spawnRate ? $"{Text.Number(spawnRate)} start each second" : null,
+            phase.Think is { } think ? $"think {think}" : null,
+            Describe(phase.Server) is { Length: > 0 } server ? server : null,
+            phase.WithPrevious ? "beside the phase before" : null,
+            phase.Pause > TimeSpan.Zero ? $"then idle for {Duration.Format(phase.Pause)}" : null
         );
 
     public static string Describe(ServerSettings? server) =>

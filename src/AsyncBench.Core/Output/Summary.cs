@@ -141,7 +141,8 @@ public static class Summary
                     ? "The server's reasons: "
                         + $"{Text.List(serverCauses.Select(reason => $"{reason.Key} ({Text.Count(reason.Value)})"))}."
                     : Failures.Advice(cause);
-            yield return $"{phase.Name}: {cause}, {Text.Count(count)} of {Text.Count(due)} ({Text.Percent((double)count / due)}). {detail}".TrimEnd();
+            var share = $"{Text.Count(count)} of {Text.Count(due)} ({Text.Percent((double)count / due)})";
+            yield return $"{phase.Name}: {cause}, {share}. {detail}".TrimEnd();
         }
 
         if (phase.Runs.Sum(run => run.Resent) is > 0 and var resent)

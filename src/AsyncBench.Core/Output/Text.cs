@@ -37,9 +37,13 @@ public static class Text
         {
             null => Unknown,
             > 0 and < 0.0001 => "<0.01%",
-            _ =>
-                $"{Format(share * 100, share is < 0.0995 and > -0.0995 ? "0.##" : share is > 0.99 and < 1 ? "0.#" : "#,0")}%",
+            < 0.0995 and > -0.0995 => $"{Format(share * 100, "0.##")}%",
+            > 0.99 and < 1 => $"{Format(share * 100, "0.#")}%",
+            _ => $"{Format(share * 100, "#,0")}%",
         };
+
+    /// <summary>The parts that there are, with commas between them.</summary>
+    public static string Join(params IEnumerable<string?> parts) => string.Join(", ", parts.OfType<string>());
 
     /// <summary>Items in a sentence: "a, b and c".</summary>
     public static string List(IEnumerable<string> items) =>

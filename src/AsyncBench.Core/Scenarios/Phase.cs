@@ -88,6 +88,13 @@ public sealed record Phase
         : MaxWorkers == 1 ? "1 worker"
         : $"{MaxWorkers} workers";
 
+    public Phase WithoutSecrets() =>
+        this with
+        {
+            Endpoint = Endpoint is null ? null : Secrets.HideInUrl(Endpoint),
+            Request = Request?.WithoutSecrets(),
+        };
+
     /// <summary>Whether the two phases send the same load, wherever they send it and for however long.</summary>
     public bool HasShapeOf(Phase other) =>
         (MaxWorkers, Requests, Loops, Rate, Arrivals, SpawnRate, Think)

@@ -35,6 +35,8 @@ public sealed record Scenario
 
     public required IReadOnlyList<Phase> Phases { get; init; }
 
+    public Scenario WithEachPhase(Func<Phase, Phase> change) => this with { Phases = [.. Phases.Select(change)] };
+
     /// <summary>The phases in the order that they run. Those in one group run at the same time.</summary>
     public List<List<Phase>> Groups()
     {
@@ -77,19 +79,9 @@ public sealed record Scenario
     }
 
     public Scenario WithoutSecrets() =>
-        this with
+        WithEachPhase(phase => phase.WithoutSecrets()) with
         {
             Schema = null,
             Request = Request?.WithoutSecrets(),
-            Phases =
-            [
-                .. Phases.Select(phase =>
-                    phase with
-                    {
-                        Endpoint = phase.Endpoint is null ? null : Secrets.HideInUrl(phase.Endpoint),
-                        Request = phase.Request?.WithoutSecrets(),
-                    }
-                ),
-            ],
         };
 }

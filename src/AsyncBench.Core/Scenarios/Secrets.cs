@@ -11,9 +11,13 @@ public static partial class Secrets
     {
         var parts = Credentials().Replace(url, $"{Hidden}@").Split('#')[0].Split('?', 2);
         return parts is [var path, var query]
-            ? $"{path}?{string.Join('&', query.Split('&').Select(pair => pair.Split('=', 2) is [var name, [not '=', ..]] ? $"{name}={Hidden}" : Hidden))}"
+            ? $"{path}?{string.Join('&', query.Split('&').Select(HideValue))}"
             : parts[0];
     }
+
+    /// <summary>A part of a query without a value may be a token itself, which may end in = signs.</summary>
+    private static string HideValue(string pair) =>
+        pair.Split('=', 2) is [var name, [not '=', ..]] ? $"{name}={Hidden}" : Hidden;
 
     [GeneratedRegex("(?<=://)[^/?#]*@")]
     private static partial Regex Credentials();

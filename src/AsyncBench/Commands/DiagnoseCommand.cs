@@ -71,7 +71,7 @@ internal static class DiagnoseCommand
                 var some when Array.Find(some, word => word.StartsWith('-')) is { } flag =>
                     throw UserException.BadInput(Arguments.NoSuchFlag(flag)),
                 [var target] => request.Scenario(parsed, load, target),
-                [] when load.ShapeLoad(parsed) || request.AreGiven(parsed) => throw UserException.BadInput(
+                [] when load.Read(parsed).NeedLoad || request.AreGiven(parsed) => throw UserException.BadInput(
                     "These flags shape a load, but there is no URL to send it to."
                 ),
                 [] => new Scenario
@@ -82,7 +82,7 @@ internal static class DiagnoseCommand
                         {
                             Name = "watching",
                             Workers = 0,
-                            Duration = load.DurationOf(parsed),
+                            Duration = load.Read(parsed).Duration,
                         },
                     ],
                 },

@@ -30,22 +30,16 @@ internal static class ExportCommand
             };
             var scenario = RunFlags.WithGates(
                 named.Request is null && named.Phases.All(phase => phase.Request is null)
-                    ? load.ForWebServer(parsed, parsed.GetRequiredValue(name), fallback: "")
-                    : load.ForService(parsed, named, request),
+                    ? load.Read(parsed).ForWebServer(parsed.GetRequiredValue(name), fallback: "")
+                    : load.Read(parsed).ForService(named, request),
                 parsed.GetValue(gates)
             );
-            scenario = scenario with
-            {
-                Phases =
-                [
-                    .. scenario.Phases.Select(phase =>
-                        phase with
-                        {
-                            Request = Prepare(RequestSettings.Merge(phase.Request, request)!),
-                        }
-                    ),
-                ],
-            };
+            scenario = scenario.WithEachPhase(phase =>
+                phase with
+                {
+                    Request = Prepare(RequestSettings.Merge(phase.Request, request)!),
+                }
+            );
 
             List<string> notes = [.. Notes(scenario)];
             Console.Write(ListCommand.EscapeToAscii(K6Script.Write(scenario, notes.Add)));

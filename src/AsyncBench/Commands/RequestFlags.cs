@@ -46,11 +46,8 @@ internal sealed class RequestFlags
             );
         }
 
-        var scenario = load.ForService(
-            parsed,
-            isUrl ? null : ScenarioFile.Open(urlOrFile),
-            Settings(parsed, isUrl ? urlOrFile : null)
-        );
+        var scenario = load.Read(parsed)
+            .ForService(isUrl ? null : ScenarioFile.Open(urlOrFile), Settings(parsed, isUrl ? urlOrFile : null));
         if (scenario.Phases.Any(phase => phase.Server is not null))
         {
             throw UserException.BadInput(

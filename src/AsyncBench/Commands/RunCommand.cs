@@ -36,23 +36,19 @@ internal static class RunCommand
                 Delay = parsed.GetValue(delay),
                 DbPoolSize = parsed.GetValue(poolSize),
             };
-            var scenario = load.ForWebServer(parsed, parsed.GetValue(name), fallback: "quick");
-            scenario =
-                overrides == new ServerSettings()
-                    ? scenario
-                    : scenario with
+            var scenario = load.Read(parsed).ForWebServer(parsed.GetValue(name), fallback: "quick");
+            if (overrides != new ServerSettings())
+            {
+                scenario = scenario.WithEachPhase(phase =>
+                    phase with
                     {
-                        Expect = null,
-                        Phases =
-                        [
-                            .. scenario.Phases.Select(phase =>
-                                phase with
-                                {
-                                    Server = ServerSettings.Merge(phase.Server, overrides),
-                                }
-                            ),
-                        ],
-                    };
+                        Server = ServerSettings.Merge(phase.Server, overrides),
+                    }
+                ) with
+                {
+                    Expect = null,
+                };
+            }
 
             return Report
                 .Measurement(run.Plan(parsed, Launcher.Run, scenario))

@@ -40,6 +40,11 @@ internal static class K6Script
             + $"{{\n{string.Concat(phases)}}};\n{halves[1]}";
     }
 
+    private static string Body(RequestSettings request) =>
+        request.BodyFile is { } file ? $"open({Literal(file)}, \"b\")"
+        : request.Body is { } body ? Expression(body)
+        : "null";
+
     private static IEnumerable<string> Fields(K6Phase planned)
     {
         var (phase, request) = (planned.Phase, planned.Phase.Request!.To(planned.Phase.Endpoint));
@@ -50,8 +55,7 @@ internal static class K6Script
         yield return $"method: {Literal(request.Verb)}";
         yield return $"url: {Expression(request.Url!, isUrl: true)}";
         yield return $"headers: {{{string.Join(", ", headers)}}}";
-        yield return "body: "
-            + $"{(request.BodyFile is { } file ? $"open({Literal(file)}, \"b\")" : request.Body is { } body ? Expression(body) : "null")}";
+        yield return $"body: {Body(request)}";
         yield return $"timeout: {Literal(K6Schedule.Time(phase.Timeout))}";
         if (phase.Duration is { } duration)
         {

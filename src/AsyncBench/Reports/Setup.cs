@@ -1,6 +1,7 @@
 using System.Globalization;
 using AsyncBench.Core.Output;
 using AsyncBench.Core.Results;
+using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Reports;
 
@@ -16,8 +17,9 @@ internal static class Setup
                 .. results.ByPhase().Select(phase => $"{phase.Name}: {Describe(phase)}."),
             ]),
             new Paragraph(
-                "To repeat the "
-                    + $"run{(results.CommandLine.Contains(Core.Scenarios.Secrets.Hidden, StringComparison.Ordinal) ? ", with your own values for ***" : "")}:"
+                results.CommandLine.Contains(Secrets.Hidden, StringComparison.Ordinal)
+                    ? $"To repeat the run, with your own values for {Secrets.Hidden}:"
+                    : "To repeat the run:"
             ),
             new Code([results.CommandLine])
         );

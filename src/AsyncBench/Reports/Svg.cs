@@ -3,6 +3,8 @@ using System.Xml.Linq;
 using AsyncBench.Core.Output;
 using OxyPlot;
 using OxyPlot.Axes;
+using OxyPlot.Legends;
+using OxyPlot.Series;
 
 namespace AsyncBench.Reports;
 
@@ -48,6 +50,39 @@ internal static class Svg
         }
 
         return axis;
+    }
+
+    public static LogarithmicAxis LatencyAxis() => new() { LabelFormatter = ms => Text.Ms(ms), MinimumPadding = 0.05 };
+
+    public static Legend Legend() =>
+        new()
+        {
+            LegendPlacement = LegendPlacement.Outside,
+            LegendPosition = LegendPosition.TopLeft,
+            LegendOrientation = LegendOrientation.Horizontal,
+            LegendSymbolLength = 28,
+            LegendFontSize = 13,
+            LegendMargin = 0,
+        };
+
+    public static void AddLine(PlotModel model, Series line, string? axis, bool named, IEnumerable<DataPoint> points)
+    {
+        var drawn = new LineSeries
+        {
+            Title = named ? Label(line.Name, 48) : null,
+            Color = line.Color,
+            Dashes = line.Dashes,
+            StrokeThickness = line.Thickness,
+            MarkerFill = line.Color,
+            MarkerSize = 3.5,
+            YAxisKey = axis,
+        };
+        drawn.Points.AddRange(points);
+        drawn.MarkerType = drawn.Points.Count < 3 ? MarkerType.Circle : MarkerType.None;
+        if (drawn.Points.Count > 0)
+        {
+            model.Series.Add(drawn);
+        }
     }
 
     /// <summary>

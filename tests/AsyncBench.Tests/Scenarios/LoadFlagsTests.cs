@@ -91,6 +91,6 @@ public class LoadFlagsTests : Workspace
         var load = new LoadFlags(command);
         var parsed = command.Parse(flags);
         Assert.Empty(parsed.Errors);
-        return load.ForWebServer(parsed, name, fallback: "quick");
+        return load.Read(parsed).ForWebServer(name, fallback: "quick");
     }
 }

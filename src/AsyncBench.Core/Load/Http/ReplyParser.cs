@@ -1,6 +1,5 @@
 using System.Buffers;
 using System.Buffers.Text;
-using System.Text;
 
 namespace AsyncBench.Core.Load.Http;
 
@@ -22,7 +21,7 @@ internal sealed class ReplyParser(bool toHead)
     private State _state;
     private int _headerBytes;
     private long _remaining;
-    private Headers _headers;
+    private FramingHeaders _headers;
 
     private enum State
     {
@@ -121,31 +120,16 @@ internal sealed class ReplyParser(bool toHead)
     private State ReadStatus(ReadOnlySpan<byte> line)
     {
         // HTTP/1.1 200 OK
-        Require(
-            line.StartsWith("HTTP/1."u8)
-                && line
-                    is [
-                        _,
-                        _,
-                        _,
-                        _,
-                        _,
-                        _,
-                        _,
-                        >= (byte)'0'
-                        and <= (byte)'9',
-                        (byte)' ',
-                        not (byte)'0',
-                        _,
-                        _,
-                        .. var reason,
-                    ]
-                && reason is [] or [(byte)' ', ..]
-                && IsNumber(line[9..12]),
-            "not HTTP/1.1"
-        );
-        Status = ((line[9] - '0') * 100) + ((line[10] - '0') * 10) + (line[11] - '0');
-        _headers = new Headers { IsHttp10 = line[7] == '0' };
+        var isWellFormed =
+            line.Length >= 12
+            && line.StartsWith("HTTP/1."u8)
+            && char.IsAsciiDigit((char)line[7])
+            && line[8] == ' '
+            && FramingHeaders.IsDigits(line[9..12])
+            && line[12..] is [] or [(byte)' ', ..];
+        Status = isWellFormed ? int.Parse(line[9..12], provider: null) : 0;
+        Require(Status >= 100, "not HTTP/1.1");
+        _headers = new FramingHeaders { IsHttp10 = line[7] == '0' };
         return State.Headers;
     }
 
@@ -199,80 +183,11 @@ internal sealed class ReplyParser(bool toHead)
         return _remaining > 0 ? State.Chunk : State.Trailers;
     }
 
-    private static bool IsNumber(ReadOnlySpan<byte> text) => !text.ContainsAnyExceptInRange((byte)'0', (byte)'9');
-
     private static void Require(bool condition, string fault)
     {
         if (!condition)
         {
             throw new InvalidDataException(fault);
-        }
-    }
-
-    /// <summary>The three headers that decide how a reply is framed.</summary>
-    private struct Headers
-    {
-        private Name _current;
-        private bool _close;
-        private bool _keepAlive;
-
-        private enum Name
-        {
-            Other,
-            ContentLength,
-            TransferEncoding,
-            Connection,
-        }
-
-        public bool IsHttp10 { get; init; }
-
-        public long? Length { get; private set; }
-
-        /// <summary>Whether the last transfer coding is chunked; null when there is none.</summary>
-        public bool? IsChunked { get; private set; }
-
-        // A reply with both a length and a coding may have confused a proxy on the way, so the connection is not used
-        // again.
-        public readonly bool AllowKeepAlive =>
-            !_close && (IsHttp10 ? _keepAlive && IsChunked is null : IsChunked is null || Length is null);
-
-        public void Start(ReadOnlySpan<byte> name) =>
-            _current =
-                Ascii.EqualsIgnoreCase(name, "content-length"u8) ? Name.ContentLength
-                : Ascii.EqualsIgnoreCase(name, "transfer-encoding"u8) ? Name.TransferEncoding
-                : Ascii.EqualsIgnoreCase(name, "connection"u8) ? Name.Connection
-                : Name.Other;
-
-        public void Add(ReadOnlySpan<byte> value)
-        {
-            if (_current == Name.Other)
-            {
-                return;
-            }
-
-            foreach (var range in value.Split((byte)','))
-            {
-                var item = value[range].Trim(" \t"u8);
-                switch (_current)
-                {
-                    case Name.ContentLength when !item.IsEmpty:
-                        Require(
-                            Utf8Parser.TryParse(item, out long length, out _)
-                                && IsNumber(item)
-                                && (Length ?? length) == length,
-                            "bad Content-Length"
-                        );
-                        Length = length;
-                        break;
-                    case Name.TransferEncoding when !item.IsEmpty:
-                        IsChunked = Ascii.EqualsIgnoreCase(item, "chunked"u8);
-                        break;
-                    case Name.Connection:
-                        _close |= Ascii.EqualsIgnoreCase(item, "close"u8);
-                        _keepAlive |= Ascii.EqualsIgnoreCase(item, "keep-alive"u8);
-                        break;
-                }
-            }
         }
     }
 }

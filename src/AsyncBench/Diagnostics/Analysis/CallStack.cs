@@ -40,6 +40,9 @@ internal sealed class CallStack
 
     public IReadOnlyList<Frame> ApplicationFrames { get; }
 
+    /// <summary>The application's frame that is closest to the leaf.</summary>
+    public Frame? Nearest => ApplicationFrames is [var first, ..] ? first : null;
+
     /// <summary>The first frame that is not the runtime's: the code that makes the wait.</summary>
     public Frame? Waiter { get; }
 

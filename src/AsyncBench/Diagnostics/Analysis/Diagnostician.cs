@@ -1,10 +1,9 @@
-using System.IO.Enumeration;
 using AsyncBench.Core.Output;
 using AsyncBench.Core.Results;
 
 namespace AsyncBench.Diagnostics.Analysis;
 
-/// <summary>From observations to a diagnosis, with no I/O.</summary>
+/// <summary>From observations to a diagnosis.</summary>
 internal static class Diagnostician
 {
     /// <param name="start">The moment that times are counted from.</param>
@@ -18,52 +17,30 @@ internal static class Diagnostician
     )
     {
         var pool = new PoolView(snapshots, readings, cores);
-        var matches = new Dictionary<CallStack, bool>();
-        var judgement = new Judge(pool, cores, _ => true).Decide(readings);
+        var allowList = new AllowList(allowed);
+        var judgement = new Judge(pool, cores, counts: _ => true).Decide(readings);
         var isBlocked = judgement.Verdict >= Verdict.Blocking;
-        var parked = pool
-            .Parked.Select(stack =>
-                $"{(stack.ApplicationFrames is [var own, ..] ? own : stack.Waiter)?.Name ?? "the runtime"} "
-                + $"({stack.Wait.Name})"
-            )
-            .ToList();
+        var forGates =
+            isBlocked && pool.States.Any(state => state.Blocked.Any(allowList.Covers))
+                ? new Judge(pool, cores, counts: blocked => !allowList.Covers(blocked)).Decide(readings)
+                : null;
         return new Diagnosis
         {
             Verdict = judgement.Verdict,
-            Evidence =
-                judgement.Evidence
-                + (
-                    parked.Count == 0
-                        ? ""
-                        : " Not counted, since load does not add to it: "
-                            + $"a pool thread that waited throughout in {Text.List(parked)}."
-                ),
+            Evidence = pool.Parked.Count == 0 ? judgement.Evidence : $"{judgement.Evidence} {NameParked(pool)}",
             AtSeconds = judgement.At is { } at ? Math.Round(Math.Max(0, (at - start).TotalSeconds), 1) : null,
-            Blockers = isBlocked ? Blockers.Rank(pool.States, IsAllowed) : [],
-            VerdictWithoutAllowed =
-                isBlocked && pool.States.Any(state => state.Blocked.Any(IsAllowed))
-                    ? new Judge(pool, cores, blocked => !IsAllowed(blocked)).Decide(readings).Verdict
-                    : null,
+            Blockers = isBlocked ? Blockers.Rank(pool.States, allowList.Covers) : [],
+            VerdictWithoutAllowed = forGates?.Verdict,
             Snapshots = pool.States.Count,
         };
+    }
 
-        bool IsAllowed(Blocked blocked) =>
-            Matches(blocked.Seen.Stack) || (blocked.Holder is { } holder && Matches(holder.Stack));
-
-        // Only the names that a blocker is shown with: a pattern for a middleware must not exempt all that runs below
-        // it.
-        bool Matches(CallStack stack) =>
-            matches.TryGetValue(stack, out var known)
-                ? known
-                : matches[stack] = new[]
-                {
-                    stack.Wait.Name,
-                    stack.Waiter?.Name,
-                    stack.Waiter?.Owner == Owner.Application ? null : stack.Waiter?.Assembly,
-                    stack.ApplicationFrames is [var own, ..] ? own.Name : null,
-                }.Any(name =>
-                    name is not null
-                    && allowed.Any(pattern => FileSystemName.MatchesSimpleExpression($"*{pattern}*", name))
-                );
+    private static string NameParked(PoolView pool)
+    {
+        var places = pool.Parked.Select(stack =>
+            $"{(stack.Nearest ?? stack.Waiter)?.Name ?? "the runtime"} ({stack.Wait.Name})"
+        );
+        return "Not counted, since load does not add to it: "
+            + $"a pool thread that waited throughout in {Text.List(places)}.";
     }
 }

@@ -39,7 +39,8 @@ internal static partial class Waits
     [
         (
             Pattern(
-                @"Tasks\.Task\.(Wait|WaitAll|WaitAny|InternalWait|SpinThenBlockingWait|GetResultCore|get_Result)\w*|Tasks\.ValueTask\.get_Result|CompilerServices\.[\w+]*Awaiter\.(GetResult|HandleNonSuccess\w*)"
+                @"Tasks\.Task\.(Wait|WaitAll|WaitAny|InternalWait|SpinThenBlockingWait|GetResultCore|get_Result)\w*"
+                    + @"|Tasks\.ValueTask\.get_Result|CompilerServices\.[\w+]*Awaiter\.(GetResult|HandleNonSuccess\w*)"
             ),
             new(
                 "Task.Wait",
@@ -126,7 +127,8 @@ internal static partial class Waits
         ),
         (
             Pattern(
-                @"IO\.RandomAccess\.Write\w*AtOffset|IO\.(Strategies\.)?\w*FileStream\w*\.(Write(Byte|Span)?|Flush(ToDisk|Write)?)"
+                @"IO\.RandomAccess\.Write\w*AtOffset"
+                    + @"|IO\.(Strategies\.)?\w*FileStream\w*\.(Write(Byte|Span)?|Flush(ToDisk|Write)?)"
             ),
             new("FileStream.Write", WaitKind.SystemCall, "Hand the writes to a background thread through a Channel<T>.")
         ),
@@ -170,7 +172,9 @@ internal static partial class Waits
     private static Regex Pattern(string frames) => new($@"^System\.([\w.]+\.)?({frames})$");
 
     [GeneratedRegex(
-        @"^System\.Threading\.(Monitor|Lock|Thread|WaitHandle|WaitSubsystem|LowLevelMonitor|Condition|ObjectHeader|SpinWait|SpinLock|ManualResetEventSlim|SemaphoreSlim|ReaderWriterLockSlim)[.+].*(Wait|Sleep|Enter|Join|Yield|Spin)(?!\w*Async)"
+        @"^System\.Threading\.(Monitor|Lock|Thread|WaitHandle|WaitSubsystem|LowLevelMonitor|Condition|ObjectHeader"
+            + @"|SpinWait|SpinLock|ManualResetEventSlim|SemaphoreSlim|ReaderWriterLockSlim)"
+            + @"[.+].*(Wait|Sleep|Enter|Join|Yield|Spin)(?!\w*Async)"
     )]
     private static partial Regex WaitPrimitive();
 
