@@ -77,16 +77,25 @@ public static class Ramp
         return relapses;
     }
 
-    /// <summary>
-    /// The time in which work waited, every thread was taken and throughput fell short, although the CPU had room.
-    /// </summary>
-    public static double StarvedSeconds(IReadOnlyList<Sample> samples, double ideal, int minThreads) =>
-        samples
-            .Where(sample =>
-                sample.QueueLength > 0 && sample.BusyThreads >= minThreads && sample.RequestsPerSecond < Reached * ideal
-            )
-            .Where(sample => !(sample.MachineCpu >= FullCpu) && !(sample.CpuCores >= 0.5 * sample.BusyThreads))
-            .Sum(sample => sample.LengthSeconds);
+    /// <summary>The time in which work waited for threads that were held rather than running.</summary>
+    public static double StarvedSeconds(IReadOnlyList<Sample> samples, double ideal, int minThreads, double? delayMs)
+    {
+        return samples.Where(IsStarved).Sum(sample => sample.LengthSeconds);
+
+        bool IsStarved(Sample sample)
+        {
+            var fallsShort = sample.RequestsPerSecond < Reached * ideal;
+            var threadsAreTaken = sample.QueueLength > 0 && sample.BusyThreads >= minThreads;
+            var threadsAreRunning = sample.CpuCores >= 0.5 * sample.BusyThreads;
+
+            // On a full machine threads wait for the CPU too. They are held only if each request in progress has one.
+            var oneThreadEach = sample.RequestsPerSecond * delayMs / 1000 <= sample.BusyThreads;
+            return fallsShort
+                && threadsAreTaken
+                && !threadsAreRunning
+                && (oneThreadEach || !(sample.MachineCpu >= FullCpu));
+        }
+    }
 
     /// <summary>
     /// The throughput over the window that ends with each sample, from the first sample that has a whole window behind

@@ -46,7 +46,7 @@ internal static class PhaseAnalysis
             RelapsesAtSeconds = ideal is null ? [] : Ramp.Relapses(samples, ideal.Value, server?.DelayMs),
             StarvedSeconds =
                 ideal is not null && record.First is { BusyThreads: not null, MinThreads: { } minimum }
-                    ? Math.Round(Ramp.StarvedSeconds(samples, ideal.Value, minimum), 3)
+                    ? Math.Round(Ramp.StarvedSeconds(samples, ideal.Value, minimum, server?.DelayMs), 3)
                     : null,
             PeakThreads = samples.Select(sample => sample.Threads).Append(record.Last?.Threads).Max(),
             LatencyMs = total.Latency.Summarize(),

@@ -74,7 +74,8 @@ public class RampTests
     [InlineData(90, 9, 8, 0.3, 0.1, 0)]
     [InlineData(50, 0, 8, 0.3, 0.1, 0)]
     [InlineData(50, 9, 1, 0.3, 0.1, 0)]
-    [InlineData(50, 9, 8, 0.99, 0.1, 0)]
+    [InlineData(50, 9, 8, 0.99, 0.1, 1)]
+    [InlineData(50, 9, 3, 0.99, 0.1, 0)]
     [InlineData(50, 9, 2, 0.3, 1.9, 0)]
     public void Starved_means_that_work_waits_for_threads_that_are_not_running(
         int rate,
@@ -93,7 +94,7 @@ public class RampTests
             CpuCores = cpuCores,
         };
 
-        Assert.Equal(seconds, Ramp.StarvedSeconds([sample], ideal: 100, minThreads: 2));
+        Assert.Equal(seconds, Ramp.StarvedSeconds([sample], ideal: 100, minThreads: 2, delayMs: 100));
     }
 
     [Fact]

@@ -151,7 +151,8 @@ internal sealed class PoolView
             && !readings.Exists(reading => reading.CpuIsFull);
 
         var waiting = busy.ToLookup(seen =>
-            seen.Stack.Wait.Kind < WaitKind.SystemCall || (seen.StoodStill && (seen.Facts.IsAsleep ?? cpuIsIdle))
+            seen.Stack.Wait.Kind < WaitKind.SystemCall
+            || (seen.StoodStill && (seen.Facts.IsAsleep ?? (cpuIsIdle || seen.Stack.Wait.Name == Waits.Monitor.Name)))
         );
         var holders = waiting[true]
             .Select(seen => seen.Stack)

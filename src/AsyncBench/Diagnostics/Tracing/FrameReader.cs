@@ -6,6 +6,9 @@ namespace AsyncBench.Diagnostics.Tracing;
 /// <summary>Turns addresses into frames with names, owners and lines.</summary>
 internal sealed class FrameReader : IDisposable
 {
+    /// <summary>From .NET 11 on, the runtime has frames of its own below Main.</summary>
+    private const int RootFrames = 4;
+
     private readonly Symbols _symbols;
     private readonly Func<string, string> _locate;
     private readonly Func<ulong, MethodBody?> _methodAt;
@@ -23,7 +26,7 @@ internal sealed class FrameReader : IDisposable
         // The program's own assembly is the one with Main, at the root of the main thread.
         var main = snapshots
             .SelectMany(snapshot => snapshot.Sightings)
-            .Select(seen => _methodAt(seen.Stack[^1]))
+            .SelectMany(seen => seen.Stack.TakeLast(RootFrames).Select(_methodAt))
             .FirstOrDefault(root => Frame.IsMain(root?.Name));
         Program = main is null ? null : AssemblyName(PathOf(main));
         _ownership = new Ownership(Program, symbols.Modules.Values.Select(locate));
