@@ -77,8 +77,8 @@ public static class Summary
             .Select(group =>
                 $"a {(group.Key.IsDatabase ? "database " : "")}delay of {Text.Ms(group.Key.DelayMs)}"
                 + (
-                    group.Average(server => server.AchievedDelayMs) is { } achieved
-                        ? $" ({Text.Ms(achieved)} achieved)"
+                    group.Max(server => server.AchievedDelayMs) is { } achieved
+                        ? $" ({Text.Ms(achieved)} achieved at worst)"
                         : ""
                 )
             );

@@ -40,7 +40,7 @@ public static class ScenarioRules
             return
             [
                 $"phases: write 1 to {MaxPhases} phases, each like {{ \"endpoint\": \"sync\", \"duration\": "
-                    + "\"10s\" }}.",
+                    + "\"10s\" }.",
             ];
         }
 

@@ -24,6 +24,9 @@ internal sealed record Wait(string Name, WaitKind Kind, string Fix);
 /// <summary>The runtime's blocking calls, by their frames. Nothing here knows any application or library.</summary>
 internal static partial class Waits
 {
+    /// <summary>On .NET 8 a thread that waits for a lock has no frame above the method with the lock.</summary>
+    private const string LazyLock = "System.Lazy.ExecutionAndPublication";
+
     private const string Shorten =
         "Do the slow work outside the lock, or guard it with SemaphoreSlim and await WaitAsync.";
 
@@ -140,7 +143,7 @@ internal static partial class Waits
         // The leaf says whether the thread can be waiting at all. The outermost known frame is the call that the author
         // made.
         var leaf = frames.FirstOrDefault(frame => !IsNativeCall(frame));
-        var isInWait = leaf is not null && WaitPrimitive().IsMatch(leaf.Id);
+        var isInWait = leaf is not null && (WaitPrimitive().IsMatch(leaf.Id) || leaf.Id == LazyLock);
         var isInSystemCall = frames.Count > 0 && (IsNativeCall(frames[0]) || SystemCallLayer().IsMatch(frames[0].Id));
         var known = frames.Select(frame => Of(frame.Id)).OfType<Wait>();
         return (

@@ -3,6 +3,7 @@ using System.Diagnostics;
 using AsyncBench.Common.Hosting;
 using AsyncBench.Core.Probes;
 using AsyncBench.Diagnostics.Tracing;
+using Microsoft.Diagnostics.NETCore.Client;
 
 namespace AsyncBench.Diagnostics.Attaching;
 
@@ -54,6 +55,10 @@ internal static class Processes
         bool IsName(string candidate) => candidate.Equals(name, StringComparison.OrdinalIgnoreCase);
     }
 
+    /// <summary>The processes that have a diagnostics port.</summary>
+    public static HashSet<int> WithDiagnostics() =>
+        Try(() => DiagnosticsClient.GetPublishedProcesses().ToHashSet()) ?? [];
+
     public static string ExplainRefusal(int id, PipeException fault)
     {
         using var process = Find(id);
@@ -64,7 +69,9 @@ internal static class Processes
 
         var modules = Try(() => Modules(process).ToList());
         var name = $"Process {id} ({Try(() => process.ProcessName)})";
-        return fault.IsTimeout
+
+        // On Windows, connecting to a pipe that is not there times out too.
+        return fault.IsTimeout && WithDiagnostics().Contains(id)
                 ? $"{name} does not answer on its diagnostics port. Is it frozen, or stopped in a debugger?"
             : modules is null || (!Environment.IsPrivilegedProcess && UserOf(id) != UserOf(Environment.ProcessId))
                 ? $"{name} belongs to another user, or runs elevated. Run asyncbench as the same user."

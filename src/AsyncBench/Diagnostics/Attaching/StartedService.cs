@@ -76,11 +76,7 @@ internal sealed partial class StartedService : IDisposable
     /// <param name="port">Where the service listens, to choose among several.</param>
     public int? FindService(int? port, CancellationToken cancellation)
     {
-        var found = DiagnosticsClient
-            .GetPublishedProcesses()
-            .Distinct()
-            .Where(id => IsService(id, cancellation))
-            .ToList();
+        var found = Processes.WithDiagnostics().Where(id => IsService(id, cancellation)).ToList();
         found =
             found.Count > 1
             && port is { } listening
