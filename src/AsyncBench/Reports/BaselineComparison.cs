@@ -33,7 +33,7 @@ internal static class BaselineComparison
             hasRepeats
                 ? "A change in brackets is within the noise: the ranges of the repeats overlap."
                 : "Any of these changes may be noise. To tell, "
-                    + $"run both sides with --repeat {Spread.FewestToCompare} or more.",
+                    + $"load both sides with --repeat {Spread.FewestToCompare} or more.",
             baseline.Complete ? null : "The baseline is incomplete.",
             results.Diagnosis is { } now && baseline.Diagnosis is { } old
                 ? $"The verdict was {old.Verdict.Name()}, and is now {now.Verdict.Name()}."
