@@ -58,7 +58,7 @@ internal static class DelayBenchmark
         using var socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp) { NoDelay = true };
         await socket.ConnectAsync(address);
         var (command, reply, times) = ("x\n"u8.ToArray(), new byte[16], new List<double>());
-        for (var start = Clock.Now; Clock.Now - start < WarmUp + Length; )
+        for (var start = Clock.Now; Clock.Now - start < WarmUp + Length;)
         {
             var sent = Clock.Now;
             await socket.SendAsync(command.AsMemory());

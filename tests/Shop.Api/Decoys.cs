@@ -47,7 +47,7 @@ internal static class Decoys
     private static double Compute(TimeSpan time)
     {
         var sum = 0.0;
-        for (var clock = Stopwatch.StartNew(); clock.Elapsed < time; )
+        for (var clock = Stopwatch.StartNew(); clock.Elapsed < time;)
         {
             for (var step = 1; step < 10_000; step++)
             {

@@ -92,15 +92,15 @@ public sealed record LoadOverrides
         }
 
         return from phase in named.Phases
-            from endpoint in Endpoints ?? new[] { phase.Endpoint }
-            select endpoint == phase.Endpoint
-                ? phase
-                : phase with
-                {
-                    Endpoint = endpoint,
-                    Name = null,
-                    Published = null,
-                };
+               from endpoint in Endpoints ?? new[] { phase.Endpoint }
+               select endpoint == phase.Endpoint
+                   ? phase
+                   : phase with
+                   {
+                       Endpoint = endpoint,
+                       Name = null,
+                       Published = null,
+                   };
     }
 
     private Phase Override(Phase original)

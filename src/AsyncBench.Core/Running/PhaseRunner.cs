@@ -150,7 +150,7 @@ internal sealed class PhaseRunner(Phase phase, int repeat, Target target, TimeSp
     {
         var (start, nothing) = (Clock.Now, new Tally());
         var sampler = new Sampler(phase, target, start, interval, post);
-        for (var lastCut = start; lastCut < start + length; )
+        for (var lastCut = start; lastCut < start + length;)
         {
             var due = sampler.Due < start + length ? sampler.Due : start + length;
             WaitToward(due, null, cancellation);

@@ -103,11 +103,12 @@ internal static class DiagnoseCommand
                         // Ctrl+C is how a watch without a duration ends, not an interruption of it.
                         return examination.Conclude(
                             results
-                                is {
-                                    Interrupted: true,
-                                    Phases: [var watched],
-                                    Scenario.Phases: [{ Workers: 0, Duration: null }]
-                                }
+                                is
+                            {
+                                Interrupted: true,
+                                Phases: [var watched],
+                                Scenario.Phases: [{ Workers: 0, Duration: null }]
+                            }
                                 ? results with
                                 {
                                     Interrupted = false,

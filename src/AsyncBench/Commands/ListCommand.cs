@@ -31,7 +31,7 @@ internal static partial class ListCommand
         var text = new StringBuilder();
         foreach (var scenario in ScenarioFile.BuiltIn.Select(ScenarioFile.Open))
         {
-            var heading = $"{scenario.Name, -11} {Schedule.RunningTime(scenario), -12} ";
+            var heading = $"{scenario.Name,-11} {Schedule.RunningTime(scenario),-12} ";
             text.AppendJoin(
                     Environment.NewLine,
                     PlainText.Wrap(scenario.Description ?? "", heading, new string(' ', heading.Length))

@@ -150,7 +150,7 @@ internal sealed class LiveView(RunPlan plan)
         var filled =
             share is { } known && double.IsFinite(known) ? (int)Math.Round(Math.Clamp(known, 0, 1) * BarWidth) : 0;
         var (full, empty) = AnsiConsole.Profile.Capabilities.Unicode ? ('█', '░') : ('#', '.');
-        return new Spectre.Console.Paragraph($"{label, -9}")
+        return new Spectre.Console.Paragraph($"{label,-9}")
             .Append(new string(full, filled), new Style(color))
             .Append(new string(empty, BarWidth - filled), new Style(Color.Grey))
             .Append($" {value}");

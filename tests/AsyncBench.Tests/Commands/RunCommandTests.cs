@@ -11,12 +11,13 @@ public class RunCommandTests : Workspace
         var (sync, async) = (Saved.Phases[0], Saved.Phases[1]);
         Assert.True(
             sync
-                is {
-                    Server: { Cores: 2, DelayMs: 500 },
-                    IdealRequestsPerSecond: 80,
-                    SecondsToIdeal: null,
-                    TimeSplitMs: { Delay: 500, BeforeHandler: > 500 }
-                }
+                is
+            {
+                Server: { Cores: 2, DelayMs: 500 },
+                IdealRequestsPerSecond: 80,
+                SecondsToIdeal: null,
+                TimeSplitMs: { Delay: 500, BeforeHandler: > 500 }
+            }
         );
         Assert.Contains(sync.Samples, sample => sample is { QueueLength: > 0, BusyThreads: >= 2 });
         Assert.True(async.RequestsPerSecond > sync.RequestsPerSecond);

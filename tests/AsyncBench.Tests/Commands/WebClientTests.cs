@@ -49,12 +49,12 @@ public class WebClientTests : Workspace
         Assert.True(
             Saved.Phases
                 is [
-                    {
-                        Succeeded: 10,
-                        PeakThreads: null,
-                        IdealRequestsPerSecond: null,
-                        Samples: [{ Threads: null, QueueLength: null }, ..]
-                    },
+                {
+                    Succeeded: 10,
+                    PeakThreads: null,
+                    IdealRequestsPerSecond: null,
+                    Samples: [{ Threads: null, QueueLength: null }, ..]
+                },
                 ]
         );
     }

@@ -100,11 +100,12 @@ public class AttachTests : Workspace
         AssertExit(0, run);
         Assert.True(
             Saved
-                is {
-                    Complete: true,
-                    Diagnosis.Verdict: >= Verdict.Blocking,
-                    Phases: [{ Due: 0, RequestsPerSecond: null }]
-                }
+                is
+            {
+                Complete: true,
+                Diagnosis.Verdict: >= Verdict.Blocking,
+                Phases: [{ Due: 0, RequestsPerSecond: null }]
+            }
         );
         Assert.False(service.HasExited);
     }
@@ -121,10 +122,11 @@ public class AttachTests : Workspace
         AssertError(1, run, $"Process {service.Id} exited while it was watched");
         Assert.True(
             Saved
-                is {
-                    Complete: false,
-                    Diagnosis: { Verdict: >= Verdict.Blocking, Blockers: [{ BlockedIn: "Thread.Sleep" }, ..] }
-                }
+                is
+            {
+                Complete: false,
+                Diagnosis: { Verdict: >= Verdict.Blocking, Blockers: [{ BlockedIn: "Thread.Sleep" }, ..] }
+            }
         );
     }
 

@@ -38,12 +38,13 @@ public class SeparateHostsTests : Workspace
                 2,
                 Saved.Phases.Count(phase =>
                     phase
-                        is {
-                            Succeeded: > 0,
-                            Failed: 0,
-                            PeakThreads: > 0,
-                            Server: { DelayMs: 20, Database: "DbServer at 192.0.2.2:9000" }
-                        }
+                        is
+                    {
+                        Succeeded: > 0,
+                        Failed: 0,
+                        PeakThreads: > 0,
+                        Server: { DelayMs: 20, Database: "DbServer at 192.0.2.2:9000" }
+                    }
                 )
             );
         }

@@ -73,15 +73,15 @@ internal sealed class AssemblyFile : IDisposable
     {
         var il = Body(token)?.GetILContent() ?? [];
         return from offset in Enumerable.Range(0, Math.Max(0, il.Length - sizeof(int)))
-            where (ILOpCode)il[offset] is ILOpCode.Call or ILOpCode.Callvirt or ILOpCode.Newobj
-            let target = BitConverter.ToInt32(il.AsSpan(offset + 1, sizeof(int)))
-            let table = (TableIndex)(target >>> 24)
-            where
-                table is TableIndex.MethodDef or TableIndex.MemberRef or TableIndex.MethodSpec
-                && (target & 0xFFFFFF) is var row
-                && row > 0
-                && row <= _metadata.GetTableRowCount(table)
-            select (offset, IdOf(MetadataTokens.EntityHandle(target)));
+               where (ILOpCode)il[offset] is ILOpCode.Call or ILOpCode.Callvirt or ILOpCode.Newobj
+               let target = BitConverter.ToInt32(il.AsSpan(offset + 1, sizeof(int)))
+               let table = (TableIndex)(target >>> 24)
+               where
+                   table is TableIndex.MethodDef or TableIndex.MemberRef or TableIndex.MethodSpec
+                   && (target & 0xFFFFFF) is var row
+                   && row > 0
+                   && row <= _metadata.GetTableRowCount(table)
+               select (offset, IdOf(MetadataTokens.EntityHandle(target)));
     }
 
     /// <summary>The file and line of an IL offset. Without an offset, those of the method's start.</summary>
