@@ -60,7 +60,6 @@ internal static class Stress
             var kills = faults % 2 == 0;
             database.Signal(kills ? "KILL" : "STOP");
             Thread.Sleep(TimeSpan.FromSeconds(kills ? 3 : 8));
-            database.Signal("CONT");
             rows.AddRange(
                 faults % 12 == 1 ? [($"in a freeze at {clock.Elapsed.TotalMinutes:0} min", State(server))] : []
             );
@@ -68,6 +67,10 @@ internal static class Stress
             {
                 database.Dispose();
                 database = Child.Start("DbServer", "--port", $"{port}");
+            }
+            else
+            {
+                database.Signal("CONT");
             }
         }
 
