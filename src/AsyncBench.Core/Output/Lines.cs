@@ -21,19 +21,23 @@ public sealed class Lines(RunPlan plan)
             ),
             RunEvent.PhaseStarted started => Environment.NewLine + Join(PlainText.Wrap(Heading(started), "== ", "   ")),
             RunEvent.IdleStarted idle => $"{Environment.NewLine}== idle for {Duration.Format(idle.Length)}",
-            RunEvent.IntervalEnded ended => Line(ended.Sample)
-                + (_hasPhasesAtOnce ? PlainText.Safe($" [{ended.Phase.Name}]") : ""),
+            RunEvent.IntervalEnded ended => Line(ended.Sample, _hasPhasesAtOnce ? ended.Phase.Name : null),
             _ => null,
         };
 
-    public static string Line(Sample sample) =>
-        Text.Join(
+    /// <param name="phase">The name that tells the line from those of other phases. It takes the room of p99.</param>
+    public static string Line(Sample sample, string? phase = null)
+    {
+        var line = Text.Join(
             $"{Plain(sample.Threads)} threads",
             sample.RequestsPerSecond is { } rate ? $"{Plain(rate)} req/sec" : null,
-            sample.P50Ms is null ? null : $"p50 {Text.Ms(sample.P50Ms)}, p99 {Text.Ms(sample.P99Ms)}",
+            sample.P50Ms is null ? null : $"p50 {Text.Ms(sample.P50Ms)}",
+            sample.P99Ms is null || phase is not null ? null : $"p99 {Text.Ms(sample.P99Ms)}",
             $"queue {Plain(sample.QueueLength)}",
             sample.RequestsPerSecond is null ? $"CPU {Text.Number(sample.CpuCores)} cores" : $"errors {sample.Errors}"
         );
+        return phase is null ? line : $"{line} [{PlainText.Safe(phase)}]";
+    }
 
     private string Heading(RunEvent.PhaseStarted started) =>
         started.Phase.Name

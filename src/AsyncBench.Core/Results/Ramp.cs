@@ -39,20 +39,10 @@ public static class Ramp
     /// </summary>
     public static double Window(double? delayMs) => Math.Max(1, 2 * (delayMs ?? 0) / 1000);
 
-    /// <summary>
-    /// A backlog that pours out later than one delay after the phase's duration is no sign of speed, and does not
-    /// count.
-    /// </summary>
-    public static double? SecondsToIdeal(
-        IReadOnlyList<Sample> samples,
-        double ideal,
-        double? delayMs,
-        TimeSpan? duration = null
-    ) =>
+    /// <summary>A backlog that pours out as the load winds down is no sign of speed, and does not count.</summary>
+    public static double? SecondsToIdeal(IReadOnlyList<Sample> samples, double ideal, double? delayMs) =>
         Throughput(samples, Window(delayMs))
-            .TakeWhile(window =>
-                !(window.End.Seconds > duration?.TotalSeconds + ((delayMs ?? 0) / 1000) + (2 * Jitter))
-            )
+            .Where(window => !window.End.Draining || window.End.P50Ms <= 2 * delayMs)
             .FirstOrDefault(window => window.Rate >= Reached * ideal)
             .End?.Seconds;
 

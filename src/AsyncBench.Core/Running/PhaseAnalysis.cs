@@ -40,9 +40,7 @@ internal static class PhaseAnalysis
                     ? Math.Round(rate, 3)
                     : null,
             IdealRequestsPerSecond = ideal,
-            SecondsToIdeal = ideal is null
-                ? null
-                : Ramp.SecondsToIdeal(samples, ideal.Value, server?.DelayMs, record.Phase.Duration),
+            SecondsToIdeal = ideal is null ? null : Ramp.SecondsToIdeal(samples, ideal.Value, server?.DelayMs),
             RelapsesAtSeconds = ideal is null ? [] : Ramp.Relapses(samples, ideal.Value, server?.DelayMs),
             StarvedSeconds =
                 ideal is not null && record.First is { BusyThreads: not null, MinThreads: { } minimum }

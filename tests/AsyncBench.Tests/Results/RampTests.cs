@@ -59,9 +59,16 @@ public class RampTests
     public void The_ideal_is_reached_at_80_percent_over_two_delays(int[] succeeded, double delayMs, double? seconds) =>
         Assert.Equal(seconds, Ramp.SecondsToIdeal(Made.Samples(succeeded), ideal: 100, delayMs));
 
-    [Fact]
-    public void A_backlog_that_pours_out_in_the_drain_does_not_reach_the_ideal() =>
-        Assert.Null(Ramp.SecondsToIdeal(Made.Samples(0, 0, 0, 100), ideal: 100, delayMs: 10, TimeSpan.FromSeconds(3)));
+    [Theory]
+    [InlineData(3000, null)]
+    [InlineData(11, 4.0)]
+    public void A_backlog_that_pours_out_in_the_drain_does_not_reach_the_ideal(double medianMs, double? seconds)
+    {
+        var samples = Made.Samples(0, 0, 0, 100);
+        samples[^1] = samples[^1] with { Draining = true, P50Ms = medianMs };
+
+        Assert.Equal(seconds, Ramp.SecondsToIdeal(samples, ideal: 100, delayMs: 10));
+    }
 
     [Theory]
     [InlineData(new[] { 20, 20, 100, 100, 60, 100, 100 }, new double[0])]

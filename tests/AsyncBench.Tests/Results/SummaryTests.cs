@@ -18,6 +18,7 @@ public class SummaryTests
             "104 threads, 6211 req/sec, p50 10.5 ms, p99 20.5 ms, queue 0, errors 0",
             Lines.Line(sample with { Threads = 104 })
         );
+        Assert.Equal("4 threads, 6211 req/sec, p50 10.5 ms, queue 0, errors 0 [sync]", Lines.Line(sample, "sync"));
         Assert.StartsWith(
             "n/a threads, 0.3 req/sec",
             Lines.Line(sample with { Threads = null, RequestsPerSecond = 0.33 })
