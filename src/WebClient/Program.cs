@@ -4,12 +4,10 @@ using AsyncBench.Core.CommandLine;
 using AsyncBench.Core.Results;
 using AsyncBench.Core.Running;
 
-const string DefaultUrl = "http://127.0.0.1:5000";
-
 var command = new RootCommand(
     "Loads a running WebServer, and prints its threads and throughput. With no flags: the classic schedule."
 );
-var url = Flag.Of("--url URL", "Where WebServer listens.", Network.ParseUrl, DefaultUrl);
+var url = Flag.Of("--url URL", "Where WebServer listens.", Network.ParseUrl, WebServerTarget.DefaultUrl);
 command.Options.Add(url);
 var load = new LoadFlags(command);
 var run = new RunFlags(command, repeats: false);
@@ -26,7 +24,7 @@ command.SetAction(parsed =>
         {
             // Visual Studio starts the three programs at once, and people open their terminals in any order.
             var server = new WebServerTarget(
-                parsed.GetValue(url) ?? new Uri(DefaultUrl),
+                parsed.GetValue(url) ?? new Uri(WebServerTarget.DefaultUrl),
                 patience: TimeSpan.FromSeconds(30),
                 runner.Tell
             );

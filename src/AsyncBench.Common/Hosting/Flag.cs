@@ -48,6 +48,18 @@ public static class Flag
     public static Option<TimeSpan?> Time(string usage, string description, string? fallback = null) =>
         Of<TimeSpan?>(usage, description, text => Duration.Parse(text), fallback);
 
+    public static Option<TimeSpan?> TimeAboveZero(string usage, string description, string? fallback = null) =>
+        Of<TimeSpan?>(usage, description, text => Duration.AboveZero(Duration.Parse(text)), fallback);
+
+    /// <summary><c>-d</c>, the one flag for which a bare number means seconds.</summary>
+    public static Option<TimeSpan?> RunLength(string description, string? fallback = null) =>
+        Of<TimeSpan?>(
+            "--duration -d TIME",
+            description,
+            text => Duration.AboveZero(Duration.ParseSeconds(text)),
+            fallback
+        );
+
     public static long ParseCount(string text, long min, long max) =>
         long.TryParse(text.Trim(), NumberStyles.None, CultureInfo.InvariantCulture, out var value)
         && value >= min

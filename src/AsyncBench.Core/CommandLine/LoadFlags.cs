@@ -25,11 +25,7 @@ public sealed class LoadFlags
         ScenarioRules.MaxWorkers,
         "100; 10000"
     );
-    private readonly Option<TimeSpan?> _duration = Flag.Of<TimeSpan?>(
-        "--duration -d TIME",
-        "Each phase's length. A bare number is seconds.",
-        text => Duration.AboveZero(Duration.ParseSeconds(text))
-    );
+    private readonly Option<TimeSpan?> _duration = Flag.RunLength("Each phase's length. A bare number is seconds.");
     private readonly Option<long?> _requests = Flag.Of<long?>(
         "--requests -n N",
         "End each phase after this many requests in all.",
@@ -64,10 +60,9 @@ public sealed class LoadFlags
         "A worker's wait after each reply, such as 500ms..1s.",
         ThinkTime.Parse
     );
-    private readonly Option<TimeSpan?> _timeout = Flag.Of<TimeSpan?>(
+    private readonly Option<TimeSpan?> _timeout = Flag.TimeAboveZero(
         "--timeout TIME",
         "How long a request may take.",
-        text => Duration.AboveZero(Duration.Parse(text)),
         "120s"
     );
     private readonly Option<TimeSpan?> _drain = Flag.Time(

@@ -110,8 +110,14 @@ public sealed record LoadOverrides
         var phase = original;
         if (Rate is not null && phase.Rate is null && Phases is null)
         {
-            var requests = phase.Requests ?? (long?)phase.Loops * phase.MaxWorkers;
-            phase = phase with { Workers = null, Think = null, SpawnRate = null, Loops = null, Requests = requests };
+            phase = phase with
+            {
+                Workers = null,
+                Think = null,
+                SpawnRate = null,
+                Loops = null,
+                Requests = phase.TotalRequests,
+            };
         }
 
         if (Requests is not null || Loops is not null)

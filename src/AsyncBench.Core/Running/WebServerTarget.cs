@@ -15,6 +15,9 @@ namespace AsyncBench.Core.Running;
 /// <param name="patience">How long to wait for servers that are still starting.</param>
 public sealed class WebServerTarget(Uri url, TimeSpan patience, Action<string> tell)
 {
+    /// <summary>Where WebServer listens unless it is told otherwise.</summary>
+    public const string DefaultUrl = "http://127.0.0.1:5000";
+
     private const int WarmUpRequests = 50;
 
     private static readonly TimeSpan WarmUpTime = TimeSpan.FromMilliseconds(200);

@@ -73,6 +73,10 @@ public sealed record Phase
     [JsonIgnore]
     public bool IsCounted => Requests is not null || Loops is not null;
 
+    /// <summary>The number of requests in all, however it is given; null for a phase that only a time ends.</summary>
+    [JsonIgnore]
+    public long? TotalRequests => Requests ?? (long?)Loops * MaxWorkers;
+
     /// <summary>The most workers that can be busy at once.</summary>
     [JsonIgnore]
     public int MaxWorkers =>

@@ -3,6 +3,7 @@ using AsyncBench.Common.Hosting;
 using AsyncBench.Core.CommandLine;
 using AsyncBench.Core.Load.Http;
 using AsyncBench.Core.Output;
+using AsyncBench.Core.Running;
 using AsyncBench.Core.Scenarios;
 using AsyncBench.Export;
 
@@ -10,12 +11,10 @@ namespace AsyncBench.Commands;
 
 internal static class ExportCommand
 {
-    private const string DefaultUrl = "http://127.0.0.1:5000";
-
     public static Command Create()
     {
         var name = Arguments.Required("NAME|FILE", "A built-in scenario or a scenario file.");
-        var url = Flag.Of("--url URL", "The server to load.", ParseUrl, $"the file's, or {DefaultUrl}");
+        var url = Flag.Of("--url URL", "The server to load.", ParseUrl, $"the file's, or {WebServerTarget.DefaultUrl}");
         var gates = RunFlags.GateFlag();
         var k6 = new Command("k6", "Print a k6 script with a scenario's phases, requests and gates.") { name, url };
         var load = new LoadFlags(k6);
@@ -61,7 +60,7 @@ internal static class ExportCommand
         Request.Check(request);
         return request with
         {
-            Url = request.Url ?? DefaultUrl,
+            Url = request.Url ?? WebServerTarget.DefaultUrl,
             BodyFile = request.BodyFile is { } file ? Path.GetFullPath(file) : null,
         };
     }

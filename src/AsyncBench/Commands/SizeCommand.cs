@@ -21,18 +21,14 @@ internal static class SizeCommand
     public static Command Create()
     {
         var users = Flag.Count("--users N", "The number of users.", 1, int.MaxValue);
-        var every = Flag.Of<TimeSpan?>("--every TIME", "The time between one user's requests.", text =>
-            Duration.AboveZero(Duration.Parse(text))
-        );
+        var every = Flag.TimeAboveZero("--every TIME", "The time between one user's requests.");
         var rate = Flag.Number(
             "--rate N",
             "Requests per second, in place of --users and --every.",
             ScenarioRules.MinRate,
             ScenarioRules.MaxRate
         );
-        var requestTime = Flag.Of<TimeSpan?>("--request-time TIME", "How long one request blocks its thread.", text =>
-            Duration.AboveZero(Duration.Parse(text))
-        );
+        var requestTime = Flag.TimeAboveZero("--request-time TIME", "How long one request blocks its thread.");
         var cores = Flag.Count(
             "--cores N",
             "The server's processor count.",
@@ -44,12 +40,7 @@ internal static class SizeCommand
         {
             Description = "Run the workload as it is, with the recommended minimum, and async.",
         };
-        var duration = Flag.Of<TimeSpan?>(
-            "--duration -d TIME",
-            "How long --measure runs.",
-            text => Duration.AboveZero(Duration.ParseSeconds(text)),
-            "2m"
-        );
+        var duration = Flag.RunLength("How long --measure runs.", "2m");
         var output = Flag.Text(
             "--out DIR",
             "The folder to save the results in. Without --measure, nothing is saved unless it is given."

@@ -85,7 +85,7 @@ internal sealed class LiveView(RunPlan plan)
         foreach (var running in _running)
         {
             var (phase, sample) = (running.Phase, running.Latest);
-            var (elapsed, total) = (sample?.Seconds ?? 0, phase.Requests ?? (long?)phase.Loops * phase.MaxWorkers);
+            var (elapsed, total) = (sample?.Seconds ?? 0, phase.TotalRequests);
             var left = phase.Duration - TimeSpan.FromSeconds(elapsed);
             yield return new Spectre.Console.Text(
                 $"\n{PlainText.Safe(phase.Name ?? "")}",
