@@ -5,9 +5,6 @@ namespace AsyncBench.Cli.Wording;
 /// <summary>What to do about a blocker.</summary>
 internal static class BlockerAdvice
 {
-    private const string RaiseMinimum =
-        "Where that cannot be done, raise the pool's minimum; 'asyncbench size' says how far.";
-
     private const string GetTheName =
         "The caller is an endpoint's own handler, which the JIT had inlined before the attach. "
         + "To get its name, attach before its first request, or start the service with -- COMMAND.";
@@ -19,8 +16,10 @@ internal static class BlockerAdvice
             return "End the deadlock: take the locks in the same order everywhere, or use one lock for both.";
         }
 
-        var fix = ByContext(blocker) ?? (blocker.Library is null ? InOwnCode(blocker, wait) : InLibrary(blocker));
-        return blocker.IsNamelessHandler ? $"{fix} {GetTheName}" : fix;
+        var fix = LibraryAdvice.For(blocker)
+            ?? ByContext(blocker)
+            ?? (blocker.Library is null ? InOwnCode(blocker, wait) : InLibrary(blocker));
+        return blocker is { IsNamelessHandler: true, Routes: [] } ? $"{fix} {GetTheName}" : fix;
     }
 
     private static string? ByContext(Blocker blocker) =>
@@ -28,25 +27,19 @@ internal static class BlockerAdvice
         {
             BlockerContext.Logging =>
                 "A logging sink blocks, and logging has no async form. Log less, or give the sink a queue and a "
-                    + "thread of its own that drops what it cannot write. More threads would only wait here too.",
+                    + "thread of its own that drops what it cannot write.",
             BlockerContext.Initializer when blocker.Holder is null =>
                 "This work is done once, and requests wait for it. Do it at start-up, before the service listens.",
             BlockerContext.BackgroundService =>
                 "A long-running loop belongs on a thread of its own: start it with TaskCreationOptions.LongRunning.",
             BlockerContext.InsideAsyncMethod =>
                 $"Your call is already async, but {blocker.Library} blocks inside its async method. "
-                    + $"Remove what it waits for, or limit how many requests call it at once. {RaiseMinimum}",
+                    + "Remove what it waits for, or limit how many requests call it at once.",
             _ => null,
         };
 
     private static string InLibrary(Blocker blocker)
     {
-        if (blocker.Library == "Microsoft.Data.Sqlite")
-        {
-            return "With SQLite even the async methods block, so they would not help. Keep transactions short, "
-                + $"and let requests take turns by awaiting a SemaphoreSlim. {RaiseMinimum}";
-        }
-
         if (blocker.Holder is not null && blocker.AsyncForm is null)
         {
             return "The threads queue behind the holder: do its slow work at start-up, or make it async.";
@@ -55,13 +48,13 @@ internal static class BlockerAdvice
         if (blocker.Method is null && !blocker.IsNamelessHandler)
         {
             return $"{blocker.Library} blocks with none of your code on the stack: look for an async mode, "
-                + $"or a newer version. {RaiseMinimum}";
+                + "or a newer version.";
         }
 
         return blocker.AsyncForm is null
             ? $"No async form of {blocker.LibraryCall} was found. Look for an async API of the library, "
-                + $"or make the call on a thread of its own. {RaiseMinimum}"
-            : $"Await {blocker.AsyncForm} instead. {RaiseMinimum}";
+                + "or make the call on a thread of its own."
+            : $"Await {blocker.AsyncForm} instead.";
     }
 
     /// <summary>An async form is the fix for I/O. Task.WaitAsync, for one, is not the async form of Wait.</summary>

@@ -49,7 +49,7 @@ internal static class GateText
         var blocker = diagnosis?.Blockers.FirstOrDefault(blocker => !blocker.Allowed);
         return gate.Reason switch
         {
-            GateReason.Exceeded when blocker is not null => $"{verdict}, {DiagnosisSummary.Headline(blocker)}",
+            GateReason.Exceeded when blocker is not null => $"{verdict}, {BlockerSummary.Headline(blocker)}",
             GateReason.Deadlock => $"{verdict}, but threads are in a deadlock",
             GateReason.OnlyErrors => $"{verdict}, but no request succeeded",
             GateReason.Incomplete => $"{verdict}, but the run did not reach its end",

@@ -3,20 +3,22 @@ namespace AsyncBench.Cli.Wording;
 /// <summary>A part of a summary. Every string in it is plain text, for each renderer to escape.</summary>
 public sealed record Section(string Title, IReadOnlyList<Block> Blocks)
 {
-    /// <summary>Whether it says what the run shows. Such sections end a terminal summary, and start a page.</summary>
+    /// <summary>Whether it says what the run shows. Such sections start a page.</summary>
     public bool IsFinding { get; private init; }
 
     public static IEnumerable<Section> Finding(string title, params IEnumerable<Block?> blocks) =>
         Of(title, blocks).Select(section => section with { IsFinding = true });
 
-    /// <summary>The section, or none if all its blocks are null or empty.</summary>
+    /// <summary>The section, or none if all its blocks are null, empty, or tables without a figure.</summary>
     public static IEnumerable<Section> Of(string title, params IEnumerable<Block?> blocks)
     {
         var kept = blocks.OfType<Block>().Where(block => !IsEmpty(block)).ToList();
         return kept.Count > 0 ? [new Section(title, kept)] : [];
     }
 
-    private static bool IsEmpty(Block block) => block is Table { Rows: [] } or Bullets { Items: [] };
+    private static bool IsEmpty(Block block) =>
+        block is Bullets { Items: [] }
+        || (block is Table table && table.Rows.All(row => row.Skip(1).All(cell => cell == Text.Unknown)));
 }
 
 public abstract record Block;

@@ -11,9 +11,11 @@ public static class Summary
     {
         var phases = PhaseRuns.Measured(results).FindAll(phase => phase.Phase.Kind == PhaseKind.Load);
         var title = results.Repeats > 1 ? $"Results: medians of {results.Repeats} repeats" : "Results";
+        var overview = results.Diagnosis is null ? Overview(phases) : DiagnosedOverview(phases);
         return
         [
-            .. Section.Of(title, [Overview(phases), .. Notes(phases).Select(note => new Paragraph(note))]),
+            .. results.Diagnosis is null ? [] : DiagnosisSummary.Of(results.Diagnosis),
+            .. Section.Of(title, [overview, .. Notes(phases).Select(note => new Paragraph(note))]),
             .. Section.Of("Latency", Latencies(phases)),
             .. Section.Of("Where the mean latency went", TimeSplits(phases)),
             .. Section.Of("Requests at a fixed rate", Rates(phases)),
@@ -23,7 +25,6 @@ public static class Summary
             .. PublishedComparison.Of(results.Scenario, phases),
             .. Section.Of("Doubts", new Bullets([.. Doubts(results)])),
             .. Section.Finding("What it shows", Findings.Of(results).Select(sentence => new Paragraph(sentence))),
-            .. DiagnosisSummary.Of(results.Diagnosis),
             .. SizingSummary.Of(results.Sizing),
             .. Section.Finding("Gates", new Bullets([.. results.Gates.Select(GateText.Describe)])),
         ];
@@ -36,6 +37,18 @@ public static class Summary
             Column(Figure.Throughput),
             ("ideal", phase => Text.Number(phase.Typical.IdealRequestsPerSecond)),
             ("reached", Reached),
+            Column(Figure.Threads),
+            Column(Figure.P50),
+            Column(Figure.P99),
+            ("failed", phase => Text.Count(phase.Runs.Sum(run => run.Errors))));
+
+    /// <summary>A user's service has no known ideal, but each phase has a verdict.</summary>
+    private static Table DiagnosedOverview(List<PhaseRuns> phases) =>
+        Table.Of(
+            phases,
+            ("phase", phase => phase.Name),
+            ("verdict", phase => phase.Runs.Max(run => run.Verdict).Name()),
+            Column(Figure.Throughput),
             Column(Figure.Threads),
             Column(Figure.P50),
             Column(Figure.P99),

@@ -31,7 +31,7 @@ public static class VerdictText
 
         var places = diagnosis.Parked.Select(thread => $"{thread.Method ?? "the runtime"} ({thread.BlockedIn})");
         return $"{evidence} Not counted, since load does not add to it: "
-            + $"a lone pool thread that waited in {Text.List(places)}.";
+            + $"a lone pool thread that waited in {Text.List(places.Distinct())}.";
     }
 
     private static string Describe(VerdictFacts facts, int snapshots, int? cores) =>
@@ -43,6 +43,10 @@ public static class VerdictText
                     + $"{Text.Count(facts.CounterReadings ?? 0, "reading")} of the counters.",
             VerdictReason.LostEvents =>
                 "No blocking was seen, but the process lost some of its events, so it may have been missed.",
+            VerdictReason.NativeAot =>
+                "A Native AOT program gives no stacks. Diagnose the same code in a build that is not AOT.",
+            VerdictReason.WorksOnOwnThreads =>
+                "The service does its work on threads of its own, and no pool thread was blocked.",
             VerdictReason.NoWork =>
                 "The service did next to no work: "
                     + $"its pool finished {Text.Count(facts.CompletedWorkItems ?? 0, "item")} "
@@ -56,6 +60,9 @@ public static class VerdictText
                     + $"{BlockedSnapshots(facts, snapshots)}",
             VerdictReason.ThreadsRunning =>
                 $"{Threads(facts.RunningThreads)} running and none blocked, {QueueAndCpu(facts, cores)}.",
+            VerdictReason.RareBlocking when facts.RecordedWaits is { } waits =>
+                $"Pool threads waited {Text.Count(waits, "time")} at one place, "
+                    + $"{Text.Number(facts.BlockedThreads)} threads on average.",
             VerdictReason.RareBlocking =>
                 $"A pool thread was blocked at one place in {facts.BlockedSnapshots} of {snapshots} snapshots, "
                     + $"{Text.Number(facts.BlockedThreads)} threads on average.",

@@ -1,3 +1,5 @@
+using System.Text.Json.Serialization;
+
 namespace AsyncBench.Core.Results;
 
 /// <summary>The runtime's call that a thread waits in.</summary>
@@ -63,6 +65,15 @@ public sealed record Blocker
     /// <summary>The share of all blocked pool time.</summary>
     public required double Share { get; init; }
 
+    /// <summary>The routes on which it blocked, such as <c>GET /orders</c>, the worst first.</summary>
+    public IReadOnlyList<string> Routes { get; init; } = [];
+
+    /// <summary>The mean over the requests to its routes.</summary>
+    public double? BlockedMsPerRequest { get; init; }
+
+    /// <summary>Whether its time comes from samples, and not from the runtime's wait events.</summary>
+    public bool IsEstimated { get; init; }
+
     /// <summary>The file and line of <see cref="Method"/>.</summary>
     public string? Source { get; init; }
 
@@ -90,6 +101,14 @@ public sealed record Blocker
 
     /// <summary>The names of the phases in which it was a blocker.</summary>
     public IReadOnlyList<string> Phases { get; init; } = [];
+
+    /// <summary>Whether threads take turns here, so that more of them would only make the line longer.</summary>
+    [JsonIgnore]
+    public bool IsBottleneck =>
+        Holder is not null
+        || Context == BlockerContext.Logging
+        || WaitKind is Results.WaitKind.Lock or Results.WaitKind.MonitorEnter or Results.WaitKind.ReaderWriterLock
+            or Results.WaitKind.Lazy or Results.WaitKind.Semaphore;
 
     /// <summary>Whether it is the same place in another diagnosis. Lines move as code is edited.</summary>
     public bool IsSameAs(Blocker other) =>

@@ -17,12 +17,18 @@ public sealed record Diagnosis
     /// <summary>How long work waited for a thread in the worst interval with blocked threads: an estimate.</summary>
     public double? PoolWaitMs { get; init; }
 
+    /// <summary>The stopgap: the pool's minimum that carries this load. Null where threads would not help.</summary>
+    public int? RecommendedMinThreads { get; init; }
+
     public IReadOnlyList<Blocker> Blockers { get; init; } = [];
 
     public IReadOnlyList<Deadlock> Deadlocks { get; init; } = [];
 
     /// <summary>For a verdict of <c>cpu-bound</c>: where the threads ran.</summary>
     public IReadOnlyList<BusyMethod> Busy { get; init; } = [];
+
+    /// <summary>Where nothing blocks: what else slows the requests.</summary>
+    public IReadOnlyList<Clue> Clues { get; init; } = [];
 
     /// <summary>Lone pool threads that sat in one wait. Load does not add to them, so they are no blockers.</summary>
     public IReadOnlyList<ParkedThread> Parked { get; init; } = [];
@@ -51,7 +57,25 @@ public sealed record Deadlock(IReadOnlyList<string> Methods, IReadOnlyList<strin
 /// <param name="Share">Of all running pool time.</param>
 public sealed record BusyMethod(string Method, double Share);
 
-public sealed record WatchedProcess(int Id, string? Name, string? Runtime, int? Cores, double? CpuQuota);
+public sealed record WatchedProcess(int Id, string? Name, string? Runtime, int? Cores, double? CpuQuota)
+{
+    /// <summary>The runtime of a program that is compiled ahead of time.</summary>
+    public const string NativeAot = "Native AOT";
+}
+
+public enum ClueKind
+{
+    /// <summary>The value is the number of callers that waited for one of Npgsql's connections.</summary>
+    WaitingForConnection,
+
+    /// <summary>The value is the size of SqlClient's pool, none of which was free.</summary>
+    ConnectionPoolFull,
+
+    /// <summary>The value is the share of the time.</summary>
+    GcPauses,
+}
+
+public sealed record Clue(ClueKind Kind, double Value);
 
 /// <param name="Method">Null if only the runtime is on its stack.</param>
 public sealed record ParkedThread(string? Method, string BlockedIn);

@@ -8,7 +8,13 @@ public enum VerdictReason
 
     /// <summary>No blocking was seen, but not everything arrived.</summary>
     LostEvents,
+
+    /// <summary>Such a program gives its counters, but no stacks.</summary>
+    NativeAot,
     NoWork,
+
+    /// <summary>The pool had next to nothing to do, but other threads ran the application's code.</summary>
+    WorksOnOwnThreads,
     NoRequestSucceeded,
 
     /// <summary>Work waited for threads that neither blocked nor ran.</summary>
@@ -42,6 +48,8 @@ public sealed record VerdictFacts(VerdictReason Reason)
 
     /// <summary>The snapshots in which a pool thread was blocked.</summary>
     public int? BlockedSnapshots { get; init; }
+
+    public int? RecordedWaits { get; init; }
 
     public int? CounterReadings { get; init; }
 

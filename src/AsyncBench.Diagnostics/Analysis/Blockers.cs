@@ -1,31 +1,36 @@
 using AsyncBench.Core.Results;
+using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Stacks;
 
 namespace AsyncBench.Diagnostics.Analysis;
 
 /// <summary>Ranks the places where pool threads waited, grouped by the code that makes the wait.</summary>
-internal sealed class Blockers(PoolHistory pool, AllowList allowList)
+internal sealed class Blockers(
+    AllowList allowList,
+    IReadOnlyList<RouteTraffic> traffic,
+    Func<ThreadStack, bool> isPoolThread,
+    bool isStarved)
 {
     private const int MaxBlockers = 20;
     private const int MaxCallers = 5;
 
-    public List<Blocker> Rank()
+    public List<Blocker> Rank(IEnumerable<BlockedTime> times) =>
+        [.. Group(times).Take(MaxBlockers).Select(group => group.Blocker)];
+
+    /// <summary>Each blocker with its times, the largest first.</summary>
+    public IEnumerable<(Blocker Blocker, List<BlockedTime> Times)> Group(IEnumerable<BlockedTime> blocked)
     {
-        var stacks = pool.States.SelectMany(state => state.Blocked).Select(thread => thread.Stack).ToHashSet();
+        var all = blocked.ToList();
+        var stacks = all.Select(time => time.Thread.Stack).ToHashSet();
         var coldStacks = new ColdStacks(stacks);
         var fullStacks = stacks.ToDictionary(stack => stack, coldStacks.RestoreFrames);
-        var times = pool.States
-            .SelectMany(
-                state => state.Blocked,
-                (state, thread) => new BlockedTime(thread, fullStacks[thread.Stack], thread.Weight * state.Seconds))
-            .ToList();
-
         var places = fullStacks.Values.Distinct().ToDictionary(stack => stack, PlaceOf);
-        var totalSeconds = times.Sum(time => time.Seconds);
-        var blockers = times
+        var totalSeconds = all.Sum(time => time.Seconds);
+        return all
+            .Select(time => new PlacedTime(time, fullStacks[time.Thread.Stack]))
             .GroupBy(time => places[time.Stack])
-            .Select(site => Describe([.. site], totalSeconds));
-        return [.. blockers.OrderByDescending(blocker => blocker.Share).Take(MaxBlockers)];
+            .OrderByDescending(place => place.Sum(time => time.Seconds))
+            .Select(place => (Describe([.. place], totalSeconds), place.Select(time => time.Time).ToList()));
     }
 
     /// <summary>
@@ -41,13 +46,16 @@ internal sealed class Blockers(PoolHistory pool, AllowList allowList)
         return isCalled && !isSink ? (call, null) : (null, stack.Site);
     }
 
-    private Blocker Describe(List<BlockedTime> times, double totalSeconds)
+    private Blocker Describe(List<PlacedTime> times, double totalSeconds)
     {
         // The stack that is shown is one through the application method with the most blocked time.
         var mainCaller = ByBlockedTime(times, time => time.Stack.NearestApplicationFrame?.Id).FirstOrDefault();
         var ofMainCaller = times.FindAll(time => time.Stack.NearestApplicationFrame?.Id == mainCaller);
         var stack = ByBlockedTime(ofMainCaller, time => time.Stack).First();
         var method = stack.NearestApplicationFrame;
+        var context = BlockerContexts.Of(stack);
+        var costs = new RequestCosts(
+            times.ConvertAll(time => time.Time), context == BlockerContext.BackgroundService ? [] : traffic, isStarved);
         return new Blocker
         {
             Method = method is { IsNameless: true } ? null : method?.Name,
@@ -56,10 +64,13 @@ internal sealed class Blockers(PoolHistory pool, AllowList allowList)
             Library = stack.Library,
             LibraryCall = stack.LibraryCall?.Name,
             AsyncForm = stack.AsyncForm,
-            Context = BlockerContexts.Of(stack),
+            Context = context,
             BlockedIn = stack.Wait.Name,
             WaitKind = stack.Wait.Kind,
             Share = totalSeconds > 0 ? Math.Round(times.Sum(time => time.Seconds) / totalSeconds, 4) : 0,
+            Routes = costs.Routes,
+            BlockedMsPerRequest = costs.MsPerRequest,
+            IsEstimated = costs.IsEstimated,
             Callers = [.. ByBlockedTime(times, time => OtherCaller(time.Stack, method)).Take(MaxCallers)],
             Stack = Lines(stack),
             Holder = DescribeHolder(times),
@@ -74,7 +85,7 @@ internal sealed class Blockers(PoolHistory pool, AllowList allowList)
         return caller?.ToString();
     }
 
-    private Holder? DescribeHolder(List<BlockedTime> times)
+    private Holder? DescribeHolder(List<PlacedTime> times)
     {
         if (ByBlockedTime(times, time => time.Thread.Holder?.Thread.Stack).FirstOrDefault() is not { } stack)
         {
@@ -89,7 +100,7 @@ internal sealed class Blockers(PoolHistory pool, AllowList allowList)
             .First();
         var method = stack.NamingFrame;
         var blockedIn = stack.Wait.Proof == WaitProof.None ? null : stack.Wait.Name;
-        return new Holder(method?.ToString(), blockedIn, pool.IsPoolThread(holder.Thread), Lines(stack))
+        return new Holder(method?.ToString(), blockedIn, isPoolThread(holder.Thread), Lines(stack))
         {
             IsRecorded = !holder.IsProbable,
         };
@@ -98,7 +109,7 @@ internal sealed class Blockers(PoolHistory pool, AllowList allowList)
     private static List<string> Lines(CallStack stack) => [.. stack.Frames.Select(frame => frame.ToString())];
 
     /// <summary>The keys that are not null, in descending order of blocked time.</summary>
-    private static IEnumerable<T> ByBlockedTime<T>(List<BlockedTime> times, Func<BlockedTime, T?> key)
+    private static IEnumerable<T> ByBlockedTime<T>(List<PlacedTime> times, Func<PlacedTime, T?> key)
         where T : class =>
         times
             .GroupBy(key)
@@ -107,5 +118,10 @@ internal sealed class Blockers(PoolHistory pool, AllowList allowList)
             .OfType<T>();
 
     /// <param name="Stack">The thread's stack, with the frames that optimization removed.</param>
-    private sealed record BlockedTime(BlockedThread Thread, CallStack Stack, double Seconds);
+    private sealed record PlacedTime(BlockedTime Time, CallStack Stack)
+    {
+        public BlockedThread Thread => Time.Thread;
+
+        public double Seconds => Time.Seconds;
+    }
 }

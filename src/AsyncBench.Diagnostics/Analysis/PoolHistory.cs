@@ -10,8 +10,11 @@ internal sealed class PoolHistory
     /// <summary>Threads that use less than this each, on average, cannot have been running.</summary>
     private const double MaxCoresPerWaitingThread = 0.1;
 
-    /// <summary>Readings come twice a second, so this finds one on each side of a snapshot.</summary>
-    private static readonly TimeSpan NearbyReadings = TimeSpan.FromSeconds(0.75);
+    /// <summary>Threads sleep in native code during a GC too. With less, they are seldom seen so.</summary>
+    private const double MinGcPauseShare = 0.25;
+
+    /// <summary>Readings come each second, so this finds one on each side of a snapshot.</summary>
+    private static readonly TimeSpan NearbyReadings = TimeSpan.FromSeconds(1.25);
 
     private readonly TimeSpan[] _readingTimes;
     private readonly PoolThreads _poolThreads;
@@ -25,7 +28,7 @@ internal sealed class PoolHistory
         var snapshots = recording.Snapshots.Where(IsMostlyReadable).ToList();
         _poolThreads = new PoolThreads(snapshots, PoolSizeAt);
         var candidates = snapshots
-            .Select((snapshot, index) => FindWaiting(snapshot, SecondsCoveredBy(snapshots, index)))
+            .Select((snapshot, index) => FindWaiting(snapshot, RangeCoveredBy(snapshots, index)))
             .ToList();
         var lasting = new LastingWaits(candidates);
         var states = candidates.ConvertAll(state => KeepBlocked(state, lasting));
@@ -41,6 +44,11 @@ internal sealed class PoolHistory
         Parked = [.. parked.Select(thread => thread.Stack)];
         States = states.ConvertAll(
             state => state with { Blocked = [.. state.Blocked.Where(thread => !parkedSites.Contains(thread.Site))] });
+        var waits = recording.Waits
+            .Where(wait => !wait.Stack.IsIdleWorker && !parkedSites.Contains(wait.Stack.Site))
+            .Select(BlockedTime.Of)
+            .Where(wait => IsPoolThread(wait.Thread.Thread));
+        Sites = BlockedSites.Measure(States, waits);
     }
 
     public IReadOnlyList<PoolReading> Readings { get; }
@@ -51,6 +59,8 @@ internal sealed class PoolHistory
     public IReadOnlyList<Snapshot> Snapshots { get; }
 
     public IReadOnlyList<PoolState> States { get; }
+
+    public IReadOnlyList<BlockedSite> Sites { get; }
 
     /// <summary>Lone pool threads that sat in one wait. Load does not add to them.</summary>
     public IReadOnlyList<CallStack> Parked { get; }
@@ -68,11 +78,12 @@ internal sealed class PoolHistory
         2 * snapshot.Threads.Count(thread => thread.Stack.IsReadable) > snapshot.Threads.Count;
 
     /// <summary>Half the time to the snapshot before, and half the time to the one after.</summary>
-    private static double SecondsCoveredBy(List<Snapshot> snapshots, int index)
+    private static TimeRange RangeCoveredBy(List<Snapshot> snapshots, int index)
     {
         var previous = snapshots[Math.Max(index - 1, 0)];
         var next = snapshots[Math.Min(index + 1, snapshots.Count - 1)];
-        return (next.At - previous.At).TotalSeconds / 2;
+        var at = snapshots[index].At;
+        return new TimeRange((previous.At + at) / 2, (at + next.At) / 2);
     }
 
     /// <summary>
@@ -118,12 +129,12 @@ internal sealed class PoolHistory
 
     private int? PoolSizeAt(TimeSpan time)
     {
-        var second = TimeSpan.FromSeconds(1);
-        return ReadingsBetween(time - second, time + second).MinBy(reading => (reading.At - time).Duration())?.Threads;
+        var readings = ReadingsBetween(time - NearbyReadings, time + NearbyReadings);
+        return readings.MinBy(reading => (reading.At - time).Duration())?.Threads;
     }
 
     /// <summary>The snapshot with every pool thread that may be blocked.</summary>
-    private PoolState FindWaiting(Snapshot snapshot, double seconds)
+    private PoolState FindWaiting(Snapshot snapshot, TimeRange range)
     {
         var busy = snapshot.Threads
             .Where(thread => _poolThreads.Contains(thread) && !thread.Stack.IsIdleWorker && thread.Stack.IsReadable)
@@ -137,13 +148,22 @@ internal sealed class PoolHistory
             .ToHashSet();
         var unclear = busy.Where(thread => !StackShowsWait(thread) && neverIdle.Contains(thread.ThreadId)).ToHashSet();
         var cpuIsIdle = IsCpuIdle(snapshot.At, unclear.Sum(thread => thread.Weight));
+        if (IsCollecting(snapshot.At))
+        {
+            unclear.RemoveWhere(thread => thread.Stack.Wait == Waits.NativeCode);
+        }
+
         var isWaiting = busy.ToLookup(
             thread => StackShowsWait(thread) || (unclear.Contains(thread) && IsAsleep(thread, cpuIsIdle)));
 
         var holders = new LockHolders(snapshot);
         var waiting = isWaiting[true].Select(thread => new BlockedThread(thread, holders.ChainOf(thread)));
-        return new PoolState(snapshot.At, seconds, [.. waiting], [.. isWaiting[false]]);
+        return new PoolState(snapshot.At, range, [.. waiting], [.. isWaiting[false]]);
     }
+
+    private bool IsCollecting(TimeSpan time) =>
+        ReadingsBetween(time - NearbyReadings, time + (2 * NearbyReadings))
+            .Exists(reading => reading.GcPauseShare >= MinGcPauseShare);
 
     /// <summary>Where the system does not say whether the thread sleeps, the process's CPU use has to tell.</summary>
     private static bool IsAsleep(ThreadStack thread, bool cpuIsIdle) =>

@@ -6,13 +6,15 @@ namespace AsyncBench.Diagnostics.Analysis;
 /// <summary>
 /// What the pool's threads were doing in one snapshot. Idle threads, and those outside the pool, are left out.
 /// </summary>
-/// <param name="Seconds">The stretch of time that the snapshot stands for.</param>
+/// <param name="Range">The stretch of time that the snapshot stands for.</param>
 internal sealed record PoolState(
     TimeSpan At,
-    double Seconds,
+    TimeRange Range,
     IReadOnlyList<BlockedThread> Blocked,
     IReadOnlyList<ThreadStack> Running)
 {
+    public double Seconds => Range.Seconds;
+
     public double RunningThreads => Running.Sum(thread => thread.Weight);
 }
 

@@ -36,7 +36,8 @@ internal static class PoolWait
             .SkipWhile(reading => reading.At > lastQueued.At)
             .TakeWhile(reading => reading.QueueLength > 0)
             .Last();
-        var finishedPerSecond = span.Skip(1).Sum(reading => reading.Completed) / (last.At - first.At).TotalSeconds;
+        var finished = span.Skip(1).Sum(reading => reading.Completed ?? 0);
+        var finishedPerSecond = finished / (last.At - first.At).TotalSeconds;
         var seconds = Math.Min(meanQueue / finishedPerSecond, (lastQueued.At - queuedSince.At).TotalSeconds);
         return Math.Round(1000 * seconds, 1);
     }

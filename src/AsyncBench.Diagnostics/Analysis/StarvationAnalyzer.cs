@@ -12,7 +12,8 @@ public static class StarvationAnalyzer
     /// <param name="allowed">The patterns of <c>--allow</c>.</param>
     public static Diagnosis Analyze(Recording recording, TimeRange range, IReadOnlyList<string> allowed)
     {
-        var pool = new PoolHistory(recording.Within(range));
+        var span = recording.Within(range);
+        var pool = new PoolHistory(span);
         var finding = Decide(isCounted: _ => true);
         var diagnosis = new Diagnosis
         {
@@ -28,21 +29,27 @@ public static class StarvationAnalyzer
         };
         if (finding.Verdict < Verdict.Blocking)
         {
-            return diagnosis;
+            return diagnosis with { Clues = Clues.Find(span) };
         }
 
         var allowList = new AllowList(allowed);
-        var hasAllowed = pool.States.Any(state => state.Blocked.Any(allowList.Covers));
+        var blockers = new Blockers(allowList, span.Traffic, pool.IsPoolThread, finding.Verdict == Verdict.Starved);
+        var hasAllowed = pool.Sites.Any(site => site.Times.Any(time => allowList.Covers(time.Thread)));
         return diagnosis with
         {
-            Blockers = new Blockers(pool, allowList).Rank(),
+            Blockers = blockers.Rank(pool.Sites.SelectMany(site => site.Times)),
             VerdictWithoutAllowed = hasAllowed ? Decide(thread => !allowList.Covers(thread)).Verdict : null,
         };
 
         // What did arrive can prove blocking, but not its absence.
         Finding Decide(Func<BlockedThread, bool> isCounted)
         {
-            var found = new VerdictRules(pool, isCounted).Decide();
+            if (pool.States.Count == 0 && span.Process.Runtime == WatchedProcess.NativeAot)
+            {
+                return new Finding(Verdict.Unknown, new VerdictFacts(VerdictReason.NativeAot));
+            }
+
+            var found = new VerdictRules(pool, isCounted, span.Traffic.Any(traffic => traffic.Requests > 0)).Decide();
             return recording.HasLostEvents && found.Verdict is Verdict.NotStarved or Verdict.CpuBound
                 ? new Finding(Verdict.Unknown, new VerdictFacts(VerdictReason.LostEvents))
                 : found;

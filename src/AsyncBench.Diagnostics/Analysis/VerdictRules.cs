@@ -1,6 +1,7 @@
 using AsyncBench.Core.Analysis;
 using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Recordings;
+using AsyncBench.Diagnostics.Stacks;
 
 namespace AsyncBench.Diagnostics.Analysis;
 
@@ -12,33 +13,30 @@ internal sealed record Finding(Verdict Verdict, VerdictFacts Facts, TimeSpan? At
 /// Gives the verdict of the worst interval. An interval is three snapshots in a row, judged by their medians.
 /// </summary>
 /// <param name="isCounted">Whether a blocked thread counts against the service.</param>
-internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> isCounted)
+/// <param name="hadRequests">Whether the service is known to have served some.</param>
+internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> isCounted, bool hadRequests)
 {
+    /// <summary>A thread that was blocked, or running, in half the samples of a snapshot.</summary>
+    public const double MinThreads = 0.5;
+
     /// <summary>With three, one odd snapshot changes no median.</summary>
     private const int IntervalSnapshots = 3;
-
-    /// <summary>A thread that was blocked, or running, in half the samples of a snapshot.</summary>
-    private const double MinThreads = 0.5;
 
     /// <summary>
     /// Rare blocking counts from this mean at one place, which is two snapshots of a default run's forty.
     /// </summary>
     private const double MinRareThreads = 0.05;
 
-    /// <summary>To be bound by the CPU, work waits in this share of at least this many readings.</summary>
-    private const double MinShareWithQueue = 0.8;
-    private const int MinCpuReadings = 4;
-
-    /// <summary>Running threads that use this share of the cores open to them are working, not waiting.</summary>
-    private const double MinShareOfCores = 0.6;
-
-    /// <summary>Readings come twice a second, so this takes in one more on each side of an interval.</summary>
-    private static readonly TimeSpan ReadingMargin = TimeSpan.FromSeconds(0.55);
-
     /// <summary>
-    /// A cold start keeps the CPU busy for a second or two. To be bound by it, work waits for twice this.
+    /// The application's own wait counts however short it is, if one comes with this share of the pool's work items.
+    /// A timer's comes with far fewer under load.
     /// </summary>
-    private static readonly TimeSpan CpuMargin = TimeSpan.FromSeconds(1.5);
+    private const double MinWaitsPerWorkItem = 0.01;
+
+    /// <summary>Readings come each second, so this takes in one more on each side of an interval.</summary>
+    private static readonly TimeSpan ReadingMargin = TimeSpan.FromSeconds(1.05);
+
+    private readonly CpuRules _cpuRules = new(pool);
 
     public Finding Decide()
     {
@@ -54,7 +52,7 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
             findings.Add(JudgeInterval([.. pool.States.Skip(first).Take(IntervalSnapshots)]));
         }
 
-        findings.Add(FindRareBlocking());
+        findings.AddRange(pool.Sites.Select(FindRareBlocking));
         return findings.OfType<Finding>().MaxBy(finding => (finding.Verdict, finding.Severity)) ?? JudgeUntroubled();
     }
 
@@ -63,7 +61,13 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
     {
         var blocked = Median(interval, state => state.Blocked.Where(isCounted).Sum(thread => thread.Weight));
         var running = Median(interval, state => state.RunningThreads);
-        return blocked >= MinThreads ? JudgeBlocked(interval, blocked, running) : JudgeUnblocked(interval, running);
+        if (blocked >= MinThreads)
+        {
+            return JudgeBlocked(interval, blocked, running);
+        }
+
+        var hasAllowedBlocker = interval.Any(state => !state.Blocked.All(isCounted));
+        return _cpuRules.Judge(interval[1].At, running, hasAllowedBlocker);
     }
 
     private Finding JudgeBlocked(PoolState[] interval, double blocked, double running)
@@ -83,98 +87,64 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
             : new Finding(Verdict.Blocking, facts, interval[1].At, Severity: blocked);
     }
 
-    private Finding? JudgeUnblocked(PoolState[] interval, double running)
+    private Finding? FindRareBlocking(BlockedSite site)
     {
-        var at = interval[1].At;
-        var readings = pool.ReadingsBetween(at - CpuMargin, at + CpuMargin);
-        var withQueue = readings.Count(reading => reading.QueueLength > 0);
-        var workWaited = readings.Count >= MinCpuReadings && withQueue >= MinShareWithQueue * readings.Count;
-        if (!workWaited)
+        var times = site.Times.Where(time => isCounted(time.Thread)).ToList();
+        if (times.Count == 0)
         {
             return null;
         }
 
-        var facts = FactsOf(VerdictReason.ThreadsRunning, readings, running);
-        var threadsUsedCpu = running >= MinThreads && UsesCpu(readings, running);
-        if (threadsUsedCpu || CpuLoad.IsQuotaUsedUp(facts.ThrottledShare))
+        var meanThreads = times.Sum(time => time.Seconds) / pool.States.Sum(state => state.Seconds);
+        var addsUp = meanThreads >= MinRareThreads && (site.Snapshots >= IntervalSnapshots || site.KeepsWaiting);
+        var comesWithLoad = site.KeepsWaiting
+            && times[0].Thread.Stack.Waiter?.Owner == Owner.Application
+            && times.Count >= MinWaitsPerWorkItem * pool.Readings.Sum(reading => reading.Completed);
+        if (!addsUp && !comesWithLoad)
         {
-            return new Finding(Verdict.CpuBound, facts, at, Severity: readings.Average(reading => reading.QueueLength));
+            return null;
         }
 
-        // An allowed blocker explains why work waits.
-        var hasAllowedBlocker = interval.Any(state => !state.Blocked.All(isCounted));
-        if (running >= MinThreads && withQueue == readings.Count && !hasAllowedBlocker)
+        var facts = new VerdictFacts(VerdictReason.RareBlocking)
         {
-            return new Finding(Verdict.Unknown, facts with { Reason = VerdictReason.UnexplainedWait }, at);
-        }
-
-        return null;
+            BlockedThreads = Math.Round(meanThreads, 3),
+            BlockedSnapshots = site.Snapshots,
+            RecordedWaits = times[0].IsRecorded ? times.Count : null,
+        };
+        return new Finding(Verdict.Blocking, facts, times[0].Range.From, Severity: Math.Min(meanThreads, MinThreads));
     }
 
-    /// <summary>
-    /// Whether the running threads had most of the cores that they could use, or the machine had none to give.
-    /// </summary>
-    private bool UsesCpu(List<PoolReading> readings, double running)
-    {
-        var usableCores = Math.Min(pool.Cores ?? running, running);
-        var usedCores = readings.Average(reading => reading.CpuCores) ?? 0;
-        return usedCores >= MinShareOfCores * usableCores
-            || CpuLoad.IsFull(readings.Average(reading => reading.MachineCpu));
-    }
-
-    private Finding? FindRareBlocking()
-    {
-        var totalSeconds = pool.States.Sum(state => state.Seconds);
-        var bySite = pool.States
-            .SelectMany(state => state.Blocked.Where(isCounted), (state, thread) => (State: state, Thread: thread))
-            .GroupBy(seen => seen.Thread.Site);
-        foreach (var site in bySite)
-        {
-            var meanThreads = site.Sum(seen => seen.Thread.Weight * seen.State.Seconds) / totalSeconds;
-            var snapshots = site.DistinctBy(seen => seen.State.At).Count();
-            if (meanThreads >= MinRareThreads && snapshots >= IntervalSnapshots)
-            {
-                var facts = new VerdictFacts(VerdictReason.RareBlocking)
-                {
-                    BlockedThreads = Math.Round(meanThreads, 3),
-                    BlockedSnapshots = snapshots,
-                };
-                return new Finding(Verdict.Blocking, facts, site.First().State.At);
-            }
-        }
-
-        return null;
-    }
-
-    /// <summary>A pool that showed no trouble is fine only if it had work to do.</summary>
+    /// <summary>A pool that showed no trouble is fine only if the service had work to do.</summary>
     private Finding JudgeUntroubled()
     {
         var seconds = (pool.Readings[^1].At - pool.Readings[0].At).TotalSeconds;
         var completed = pool.Readings.Sum(reading => reading.Completed);
 
         // An idle server's own timers finish about one work item a second.
-        if (completed < Math.Max(10, 2 * seconds))
+        if (hadRequests || completed >= Math.Max(10, 2 * seconds))
         {
-            var idle = new VerdictFacts(VerdictReason.NoWork)
+            var facts = new VerdictFacts(VerdictReason.NoTrouble)
             {
-                CompletedWorkItems = completed,
-                Seconds = Math.Round(seconds, 3),
+                PeakThreads = pool.Readings.Max(reading => reading.Threads),
+                BlockedSnapshots = pool.States.Count(state => state.Blocked.Any(isCounted)),
             };
-            return new Finding(Verdict.Unknown, idle);
+            return new Finding(Verdict.NotStarved, facts);
         }
 
-        var facts = new VerdictFacts(VerdictReason.NoTrouble)
+        var idle = new VerdictFacts(VerdictReason.NoWork)
         {
-            PeakThreads = pool.Readings.Max(reading => reading.Threads),
-            BlockedSnapshots = pool.States.Count(state => state.Blocked.Any(isCounted)),
+            CompletedWorkItems = completed,
+            Seconds = Math.Round(seconds, 3),
         };
-        return new Finding(Verdict.NotStarved, facts);
+        return OwnThreads.AreBusy(pool.Snapshots)
+            ? new Finding(Verdict.NotStarved, idle with { Reason = VerdictReason.WorksOnOwnThreads })
+            : new Finding(Verdict.Unknown, idle);
     }
 
     private static double Median(PoolState[] interval, Func<PoolState, double> read) =>
         interval.Select(read).Order().ElementAt(interval.Length / 2);
 
-    private static VerdictFacts FactsOf(VerdictReason reason, List<PoolReading> readings, double running) =>
+    public static VerdictFacts FactsOf(VerdictReason reason, List<PoolReading> readings, double running) =>
         new(reason)
         {
             RunningThreads = Math.Round(running, 2),

@@ -1,4 +1,3 @@
-using AsyncBench.Core.Analysis;
 using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Stacks;
 
@@ -8,63 +7,44 @@ namespace AsyncBench.Diagnostics.Recordings;
 /// What was observed of a process: plain data, which does not know where it came from. Each part has its own time,
 /// counted from the start of the first phase; what was taken at the attach has a negative one.
 /// </summary>
-public sealed class Recording
+public sealed record Recording(WatchedProcess Process)
 {
-    internal Recording(
-        WatchedProcess process,
-        IReadOnlyList<PoolReading> readings,
-        IReadOnlyList<Snapshot> snapshots,
-        bool hasLostEvents = false)
-    {
-        Process = process;
-        Readings = readings;
-        Snapshots = snapshots;
-        HasLostEvents = hasLostEvents;
-    }
-
-    internal WatchedProcess Process { get; }
+    /// <summary>The requests that the process served, as far as they are known.</summary>
+    public IReadOnlyList<RouteTraffic> Traffic { get; init; } = [];
 
     /// <summary>In the order of their times.</summary>
-    internal IReadOnlyList<PoolReading> Readings { get; }
+    internal IReadOnlyList<PoolReading> Readings { get; init; } = [];
 
     /// <summary>In the order of their times.</summary>
-    internal IReadOnlyList<Snapshot> Snapshots { get; }
+    internal IReadOnlyList<Snapshot> Snapshots { get; init; } = [];
+
+    internal IReadOnlyList<RecordedWait> Waits { get; init; } = [];
 
     /// <summary>Whether the process wrote events faster than they could be kept.</summary>
-    internal bool HasLostEvents { get; }
+    internal bool HasLostEvents { get; init; }
 
     internal Recording Within(TimeRange range) =>
-        new(
-            Process,
-            [.. Readings.Where(reading => range.Contains(reading.At))],
-            [.. Snapshots.Where(snapshot => range.Contains(snapshot.At))],
-            HasLostEvents);
+        this with
+        {
+            Traffic = [.. Traffic.Where(traffic => range.Contains(traffic.Range.From))],
+            Readings = [.. Readings.Where(reading => range.Contains(reading.At))],
+            Snapshots = [.. Snapshots.Where(snapshot => range.Contains(snapshot.At))],
+            Waits = [.. Waits.Where(wait => range.Contains(wait.Range.From))],
+        };
 }
 
-/// <summary>A span of a recording's time, from its start up to but not including its end.</summary>
-public sealed record TimeRange(TimeSpan From, TimeSpan To)
+/// <summary>The requests to one route in a span of time.</summary>
+/// <param name="Route">Such as <c>GET /orders</c>.</param>
+public sealed record RouteTraffic(TimeRange Range, string Route, long Requests)
 {
-    public static readonly TimeRange All = new(TimeSpan.MinValue, TimeSpan.MaxValue);
+    /// <summary>Further requests, which had not ended when the span did.</summary>
+    public long Unfinished { get; init; }
 
-    public bool Contains(TimeSpan time) => time >= From && time < To;
-}
+    /// <summary>Whether AsyncBench sent them, and no others meanwhile.</summary>
+    public bool IsOwnLoad { get; init; }
 
-/// <summary>The process's counters over the half second or so before a moment.</summary>
-internal sealed record PoolReading(TimeSpan At, int Threads, long QueueLength)
-{
-    /// <summary>The work items that the pool finished.</summary>
-    public long Completed { get; init; }
-
-    /// <summary>The process's CPU use, in cores kept busy.</summary>
-    public double? CpuCores { get; init; }
-
-    /// <summary>The busy share of all cores of the process's machine.</summary>
-    public double? MachineCpu { get; init; }
-
-    /// <summary>The share of the time in which the process's CPU quota was used up.</summary>
-    public double? Throttled { get; init; }
-
-    internal bool CpuIsFull => CpuLoad.IsFull(MachineCpu) || CpuLoad.IsQuotaUsedUp(Throttled);
+    /// <summary>The most that can have been under way at once, where that is known.</summary>
+    public int? Concurrency { get; init; }
 }
 
 /// <summary>Every thread's stack at one moment. It has a few samples, so a thread may have several stacks.</summary>
@@ -75,6 +55,9 @@ internal sealed record ThreadStack(int ThreadId, CallStack Stack, double Weight,
 {
     /// <summary>The thread that owned the lock that this one waited for, as the runtime recorded it.</summary>
     public int? LockOwnerId { get; init; }
+
+    /// <summary>That of the request which the thread served, where request events show it.</summary>
+    public string? Route { get; init; }
 }
 
 /// <summary>What the operating system knows of a thread. Null where it cannot be read.</summary>
@@ -83,3 +66,10 @@ internal sealed record ThreadStack(int ThreadId, CallStack Stack, double Weight,
 /// </param>
 /// <param name="HasPoolName">Whether it has the name that the runtime gives to pool threads.</param>
 internal readonly record struct ThreadFacts(bool? IsAsleep, bool? HasPoolName);
+
+/// <summary>One wait from its start to its end, or to the end of the recording.</summary>
+internal sealed record RecordedWait(int ThreadId, TimeRange Range, CallStack Stack)
+{
+    /// <summary>That of the request which waited, where request events show it.</summary>
+    public string? Route { get; init; }
+}

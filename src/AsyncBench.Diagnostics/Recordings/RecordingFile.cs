@@ -20,18 +20,25 @@ public static class RecordingFile
         var stacks = recording.Snapshots
             .SelectMany(snapshot => snapshot.Threads)
             .Select(thread => thread.Stack)
-            .Distinct()
+            .Union(recording.Waits.Select(wait => wait.Stack))
             .ToList();
         var indexes = stacks.Index().ToDictionary(entry => entry.Item, entry => entry.Index);
-        var frames = stacks.ConvertAll(stack => stack.Frames);
-        var snapshots = recording.Snapshots
-            .Select(snapshot => new SavedSnapshot(snapshot.At, [.. snapshot.Threads.Select(ToSaved)]))
-            .ToList();
-        var content = new Content(recording.Process, recording.Readings, frames, snapshots, recording.HasLostEvents);
+        var content = new Content(
+            recording.Process,
+            recording.Readings,
+            stacks.ConvertAll(stack => stack.Frames),
+            [.. recording.Snapshots.Select(each => new SavedSnapshot(each.At, [.. each.Threads.Select(ToSaved)]))])
+        {
+            Waits = [.. recording.Waits.Select(ToSavedWait)],
+            Traffic = recording.Traffic,
+            HasLostEvents = recording.HasLostEvents,
+        };
         JsonSerializer.Serialize(file, content, Format);
 
         SavedThread ToSaved(ThreadStack thread) =>
-            new(thread.ThreadId, indexes[thread.Stack], thread.Weight, thread.Facts, thread.LockOwnerId);
+            new(thread.ThreadId, indexes[thread.Stack], thread.Weight, thread.Facts, thread.LockOwnerId, thread.Route);
+
+        SavedWait ToSavedWait(RecordedWait wait) => new(wait.ThreadId, wait.Range, indexes[wait.Stack], wait.Route);
     }
 
     /// <exception cref="JsonException">The file is not a recording.</exception>
@@ -45,27 +52,52 @@ public static class RecordingFile
         }
 
         var stacks = content.Stacks.Select(frames => new CallStack(frames)).ToList();
-        var snapshots = content.Snapshots
-            .Select(snapshot => new Snapshot(snapshot.At, [.. snapshot.Threads.Select(FromSaved)]))
-            .ToList();
-        return new Recording(content.Process, content.Readings, snapshots, content.HasLostEvents);
-
-        ThreadStack FromSaved(SavedThread thread)
+        return new Recording(content.Process)
         {
-            var stack = stacks.ElementAtOrDefault(thread.Stack)
-                ?? throw new JsonException($"There is no stack {thread.Stack}.");
-            return new ThreadStack(thread.Id, stack, thread.Weight, thread.Facts) { LockOwnerId = thread.LockOwner };
-        }
+            Readings = content.Readings,
+            Snapshots =
+                [.. content.Snapshots.Select(each => new Snapshot(each.At, [.. each.Threads.Select(ToThread)]))],
+            Waits = [.. content.Waits.Select(ToWait)],
+            Traffic = content.Traffic,
+            HasLostEvents = content.HasLostEvents,
+        };
+
+        ThreadStack ToThread(SavedThread saved) =>
+            new(saved.Id, StackAt(saved.Stack), saved.Weight, saved.Facts)
+            {
+                LockOwnerId = saved.LockOwner,
+                Route = saved.Route,
+            };
+
+        RecordedWait ToWait(SavedWait saved) =>
+            new(saved.Thread, saved.Range, StackAt(saved.Stack)) { Route = saved.Route };
+
+        CallStack StackAt(int index) =>
+            stacks.ElementAtOrDefault(index) ?? throw new JsonException($"There is no stack {index}.");
     }
 
     private sealed record Content(
         [property: JsonRequired] WatchedProcess Process,
         [property: JsonRequired] IReadOnlyList<PoolReading> Readings,
         [property: JsonRequired] IReadOnlyList<IReadOnlyList<Frame>> Stacks,
-        [property: JsonRequired] IReadOnlyList<SavedSnapshot> Snapshots,
-        bool HasLostEvents);
+        [property: JsonRequired] IReadOnlyList<SavedSnapshot> Snapshots)
+    {
+        public IReadOnlyList<SavedWait> Waits { get; init; } = [];
+
+        public IReadOnlyList<RouteTraffic> Traffic { get; init; } = [];
+
+        public bool HasLostEvents { get; init; }
+    }
 
     private sealed record SavedSnapshot(TimeSpan At, [property: JsonRequired] IReadOnlyList<SavedThread> Threads);
 
-    private sealed record SavedThread(int Id, int Stack, double Weight, ThreadFacts Facts, int? LockOwner);
+    private sealed record SavedThread(
+        int Id,
+        int Stack,
+        double Weight,
+        ThreadFacts Facts,
+        int? LockOwner,
+        string? Route);
+
+    private sealed record SavedWait(int Thread, [property: JsonRequired] TimeRange Range, int Stack, string? Route);
 }

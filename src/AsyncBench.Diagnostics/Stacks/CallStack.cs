@@ -29,6 +29,7 @@ internal sealed class CallStack
         var hasWork = frames.Any(IsWorkItemDispatch);
         var isWorker = frames.Any(IsWorkerRoot);
         var isRootMissing = frames.Count >= MaxFrames || frames[^1] == Frame.Unknown;
+        IsStartOfRequest = frames.Any(IsRequestLoop);
         IsIdleWorker = isWorker && !hasWork && Waiter is null;
         if (hasWork || isWorker)
         {
@@ -80,6 +81,9 @@ internal sealed class CallStack
 
     public bool IsIdleWorker { get; }
 
+    /// <summary>Whether the web server is below the request's code, as it is until the first await.</summary>
+    public bool IsStartOfRequest { get; }
+
     /// <summary>Whether the leaf has a name.</summary>
     public bool IsReadable => Frames[0] != Frame.Unknown;
 
@@ -96,6 +100,10 @@ internal sealed class CallStack
     private static bool IsWorkItemDispatch(Frame frame) =>
         frame.Id is "System.Threading.ThreadPoolWorkQueue.Dispatch"
             or "System.Threading.WindowsThreadPool.DispatchCallback";
+
+    private static bool IsRequestLoop(Frame frame) =>
+        frame.Type.StartsWith("Microsoft.AspNetCore.Server.", StringComparison.Ordinal)
+        && frame.Type.Contains("+<ProcessRequest", StringComparison.Ordinal);
 
     private static bool IsWorkerRoot(Frame frame) =>
         frame.Id == "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";

@@ -19,7 +19,7 @@ internal enum Owner
 /// <summary>One method on a stack, named as the runtime spells it, with compiler-generated names.</summary>
 internal sealed record Frame(string Type, string Method, string Assembly, Owner Owner)
 {
-    /// <summary>Code that was compiled after the names were last fetched.</summary>
+    /// <summary>Code whose name was lost, or that has none.</summary>
     public static readonly Frame Unknown = new("", "(unknown)", "", Owner.Runtime);
 
     /// <summary>A handler that was inlined into generated code before the attach, and so has lost its name.</summary>

@@ -31,6 +31,8 @@ internal sealed class DiagnoseSession(
     private StartedService? _service;
     private Attachment? _attachment;
     private LiveRecorder? _recorder;
+    private RouteFinder? _routeFinder;
+    private IDisposable? _suspendGuard;
 
     public Target Open(Phase phase, CancellationToken cancellation)
     {
@@ -42,13 +44,18 @@ internal sealed class DiagnoseSession(
             _groupStarts.Add(start);
         }
 
+        if (phase.Kind == PhaseKind.Watch || phase.WithPrevious)
+        {
+            _routeFinder ??= new RouteFinder(recorder);
+        }
+
         // The requests that a skipped drain leaves in the service would run into the next phase.
         var isLast = _groupStarts.Count == log.Plan.Scenario.Groups().Count * log.Plan.Repeats;
         return target with
         {
             Probe = recorder.Probe,
             Fault = () => recorder.Fault,
-            SkipsDrain = () => isLast && !needsWholeDrain && IsStarved(recorder.ToRecording(own), start),
+            SkipsDrain = () => isLast && !needsWholeDrain && IsStarved(recorder.ToRecording(own, since: start)),
         };
     }
 
@@ -56,6 +63,7 @@ internal sealed class DiagnoseSession(
     /// <param name="allowed">The patterns of <c>--allow</c>.</param>
     public RunResults Finish(RunResults results, IReadOnlyList<string> allowed)
     {
+        StopFindingRoutes();
         _recorder?.Stop();
         var recording = _recorder?.ToRecording(own);
         if (results.Fault is not null && _service?.OutputIfEnded() is { Count: > 0 } lines)
@@ -68,19 +76,26 @@ internal sealed class DiagnoseSession(
             return results with { Diagnosis = Diagnosis.Unknown(VerdictReason.NotAttached) };
         }
 
-        return new PhaseDiagnoses(recording, log.Plan.Scenario, _groupStarts).AddTo(results, allowed);
+        return new PhaseDiagnoses(results, log.Plan.Scenario, _groupStarts).Judge(recording, allowed);
     }
 
     public void Dispose()
     {
+        StopFindingRoutes();
         _recorder?.Dispose();
+        _suspendGuard?.Dispose();
         _attachment?.Dispose();
         _service?.Dispose();
     }
 
-    private static bool IsStarved(Recording recording, TimeSpan since) =>
-        StarvationAnalyzer.Analyze(recording, new TimeRange(since, TimeSpan.MaxValue), allowed: []).Verdict
-            == Verdict.Starved;
+    private static bool IsStarved(Recording recording) =>
+        StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed: []).Verdict == Verdict.Starved;
+
+    private void StopFindingRoutes()
+    {
+        _routeFinder?.Dispose();
+        _routeFinder = null;
+    }
 
     private LiveRecorder Attach(Phase firstPhase, CancellationToken cancellation)
     {
@@ -92,6 +107,7 @@ internal sealed class DiagnoseSession(
             ProcessSelector.Start start => StartService(start, firstPhase, cancellation),
             _ => throw new InvalidOperationException("The process is selected in an unknown way."),
         };
+        _suspendGuard = SuspendGuard.Start(log.Tell);
         var minThreads = (selector as ProcessSelector.Start)?.MinThreads;
         _recorder = LiveRecorder.Start(_attachment, minThreads, log.Time, cancellation);
         log.Tell($"Attached to process {_attachment.ProcessId}.");

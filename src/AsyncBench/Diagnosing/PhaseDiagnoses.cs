@@ -5,27 +5,39 @@ using AsyncBench.Diagnostics.Recordings;
 
 namespace AsyncBench.Diagnosing;
 
-/// <summary>Judges a recording as a whole, and the span of each phase on its own.</summary>
-/// <param name="groupStarts">When each group of phases began, through all repeats, in the recording's time.</param>
-internal sealed class PhaseDiagnoses(Recording recording, Scenario scenario, List<TimeSpan> groupStarts)
+/// <summary>Judges a recording as a whole, and the span of each group of phases on its own.</summary>
+/// <param name="groupStarts">When each group began, through all repeats, in the recording's time.</param>
+internal sealed class PhaseDiagnoses(RunResults results, Scenario scenario, List<TimeSpan> groupStarts)
 {
+    private readonly List<List<Phase>> _groups = scenario.Groups();
+
+    /// <summary>The results with the diagnosis, and with each phase's own verdict.</summary>
     /// <param name="allowed">The patterns of <c>--allow</c>.</param>
-    public RunResults AddTo(RunResults results, IReadOnlyList<string> allowed)
+    public RunResults Judge(Recording observed, IReadOnlyList<string> allowed)
     {
-        var whole = RequireSuccess(StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed), results.Phases);
-        var phases = results.Phases.Select(phase => (Result: phase, Diagnosis: Diagnose(phase))).ToList();
+        var recording = observed with { Traffic = [.. observed.Traffic, .. results.Phases.SelectMany(OwnLoadOf)] };
+        var whole = StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed);
+        List<Diagnosis> byGroup = groupStarts.Count == 1
+            ? [whole]
+            : [.. groupStarts.Select((_, group) => StarvationAnalyzer.Analyze(recording, SpanOf(group), allowed: []))];
+        var minimums = byGroup.Select((diagnosis, group) => Stopgap.MinThreads(diagnosis, LoadsOf(group)));
         return results with
         {
-            Diagnosis = whole with { Blockers = [.. whole.Blockers.Select(WithPhases)] },
-            Phases = [.. phases.Select(phase => phase.Result with { Verdict = phase.Diagnosis.Verdict })],
+            Diagnosis = RequireSuccess(whole, results.Phases) with
+            {
+                Blockers = [.. whole.Blockers.Select(WithPhases)],
+                RecommendedMinThreads = whole.Deadlocks.Count > 0 ? null : minimums.Max(),
+            },
+            Phases = [.. results.Phases.Select(WithVerdict)],
         };
+
+        PhaseResult WithVerdict(PhaseResult phase) =>
+            phase with { Verdict = RequireSuccess(byGroup[GroupOf(phase)], [phase]).Verdict };
 
         Blocker WithPhases(Blocker blocker)
         {
-            var names = phases
-                .Where(phase => phase.Diagnosis.Blockers.Any(blocker.IsSameAs))
-                .Select(phase => phase.Result.Name);
-            return blocker with { Phases = [.. names.Distinct()] };
+            var phases = results.Phases.Where(phase => byGroup[GroupOf(phase)].Blockers.Any(blocker.IsSameAs));
+            return blocker with { Phases = [.. phases.Select(phase => phase.Name).Distinct()] };
         }
     }
 
@@ -44,14 +56,36 @@ internal sealed class PhaseDiagnoses(Recording recording, Scenario scenario, Lis
         return diagnosis;
     }
 
-    /// <summary>A phase's span lasts until the next phase begins. The first includes the attach.</summary>
-    private Diagnosis Diagnose(PhaseResult phase)
+    /// <summary>None for phases that ran at once: their requests are told apart by the service's events.</summary>
+    private IEnumerable<RouteTraffic> OwnLoadOf(PhaseResult result)
     {
-        var groups = scenario.Groups();
-        var inRepeat = groups.FindIndex(phases => phases.Exists(planned => planned.Name == phase.Name));
-        var group = ((phase.Repeat - 1) * groups.Count) + inRepeat;
-        var from = group == 0 ? TimeSpan.MinValue : groupStarts[group];
-        var to = group + 1 < groupStarts.Count ? groupStarts[group + 1] : TimeSpan.MaxValue;
-        return RequireSuccess(StarvationAnalyzer.Analyze(recording, new TimeRange(from, to), allowed: []), [phase]);
+        var group = GroupOf(result);
+        if (LoadsOf(group) is not [var phase])
+        {
+            yield break;
+        }
+
+        var start = groupStarts[group];
+        var range = new TimeRange(start, start + TimeSpan.FromSeconds(result.Seconds));
+        var route = $"{phase.Request?.Verb} {phase.Target.Split('?')[0]}";
+        yield return new RouteTraffic(range, route, result.Completed)
+        {
+            Unfinished = result.OutOfTime,
+            IsOwnLoad = true,
+            Concurrency = phase.Rate is null && phase.Think is null ? result.Workers : null,
+        };
     }
+
+    private List<Phase> LoadsOf(int group) =>
+        _groups[group % _groups.Count].FindAll(phase => phase.Kind == PhaseKind.Load);
+
+    private int GroupOf(PhaseResult phase) =>
+        ((phase.Repeat - 1) * _groups.Count)
+        + _groups.FindIndex(phases => phases.Exists(planned => planned.Name == phase.Name));
+
+    /// <summary>A group's span lasts until the next begins. The first includes the attach.</summary>
+    private TimeRange SpanOf(int group) =>
+        new(
+            group == 0 ? TimeSpan.MinValue : groupStarts[group],
+            group + 1 < groupStarts.Count ? groupStarts[group + 1] : TimeSpan.MaxValue);
 }

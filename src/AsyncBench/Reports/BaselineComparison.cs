@@ -113,8 +113,8 @@ internal static class BaselineComparison
         var added = now.Blockers.Where(blocker => !old.Blockers.Any(blocker.IsSameAs));
         return
         [
-            .. gone.Select(blocker => $"Blocker no longer seen: {DiagnosisSummary.Place(blocker)}."),
-            .. added.Select(blocker => $"New blocker: {DiagnosisSummary.Place(blocker)}."),
+            .. gone.Select(blocker => $"Blocker no longer seen: {BlockerSummary.Place(blocker)}."),
+            .. added.Select(blocker => $"New blocker: {BlockerSummary.Place(blocker)}."),
         ];
     }
 

@@ -3,6 +3,7 @@ using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Running;
 using AsyncBench.Core.Scenarios;
+using AsyncBench.Diagnostics.Sources;
 using Spectre.Console;
 using Spectre.Console.Rendering;
 

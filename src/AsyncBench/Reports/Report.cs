@@ -18,13 +18,18 @@ public sealed class Report
 
     public string Title => $"AsyncBench: {Results.Scenario.Name ?? $"{Results.Launcher}".ToLowerInvariant()}";
 
-    /// <summary>The summary as a terminal shows it, with the findings last.</summary>
+    /// <summary>The summary as a terminal shows it.</summary>
     public IReadOnlyList<Section> Sections { get; }
 
     /// <summary>What a page leads with.</summary>
     public IEnumerable<Section> Findings => Sections.Where(section => section.IsFinding);
 
-    public IEnumerable<Section> Details => Sections.Where(section => !section.IsFinding).Concat(Setup.Of(Results));
+    public IEnumerable<Section> Details =>
+    [
+        .. BlockerSummary.WithStacks(Results.Diagnosis?.Blockers ?? []),
+        .. Sections.Where(section => !section.IsFinding),
+        .. Setup.Of(Results),
+    ];
 
     internal IReadOnlyList<Series> Series { get; }
 }

@@ -18,9 +18,12 @@ internal sealed record Workload(double Rate, TimeSpan RequestTime, int Cores)
     /// </summary>
     public TimeSpan AllowedWait => TimeSpan.FromSeconds(Math.Clamp(RequestTime.TotalSeconds, 0.25, 0.5));
 
+    public int RecommendedMinThreads => MinThreadsFor(ThreadsNeeded, Cores);
+
     /// <summary>Threads for the blocked requests, and one for each core on top, for the pool's other work.</summary>
-    public int RecommendedMinThreads =>
-        (int)Math.Min(ThreadsForRandomArrivals(ThreadsNeeded) + (long)Cores, int.MaxValue);
+    /// <param name="load">The threads that are blocked on average.</param>
+    public static int MinThreadsFor(double load, int cores) =>
+        (int)Math.Min(ThreadsForRandomArrivals(load) + (long)cores, int.MaxValue);
 
     public Core.Results.Sizing Size(int minThreads, SizingMeasurement? measured = null) =>
         new()

@@ -44,7 +44,8 @@ internal static class MadeRecording
         int completed = 500,
         string[] allowed = null,
         Func<int, int, int?> lockOwner = null,
-        bool hasLostEvents = false)
+        bool hasLostEvents = false,
+        Func<Recording, Recording> change = null)
     {
         var snapshots = Enumerable
             .Range(0, 40)
@@ -66,7 +67,13 @@ internal static class MadeRecording
                 Completed = completed,
             });
         var process = new WatchedProcess(1, "App", null, Cores: 2, null);
-        var recording = new Recording(process, [.. readings], [.. snapshots], hasLostEvents);
+        var recording = new Recording(process)
+        {
+            Readings = [.. readings],
+            Snapshots = [.. snapshots],
+            HasLostEvents = hasLostEvents,
+        };
+        recording = change?.Invoke(recording) ?? recording;
         return Sentences.AddTo(StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed ?? []));
     }
 }

@@ -1,3 +1,4 @@
+using System.Collections.Concurrent;
 using System.Net.Sockets;
 using AsyncBench.Common;
 using AsyncBench.Core.Probes;
@@ -25,6 +26,9 @@ public sealed class Attachment : IDisposable
     public int ProcessId { get; }
 
     internal DiagnosticsClient Client { get; }
+
+    /// <summary>The stacks that traces of this process have had, so that each is kept once.</summary>
+    internal ConcurrentDictionary<ulong[], ulong[]> KnownStacks { get; } = new(new SequenceComparer<ulong>());
 
     /// <summary>The process's id as this process sees it; null for one in another container.</summary>
     internal int? LocalId { get; }

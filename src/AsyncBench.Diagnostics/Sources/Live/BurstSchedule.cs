@@ -3,7 +3,7 @@ using AsyncBench.Common.Timing;
 namespace AsyncBench.Diagnostics.Sources.Live;
 
 /// <summary>
-/// When stacks and method names are fetched: often enough to catch short blocking, and seldom enough to cost the
+/// When stacks are taken: often enough to catch short blocking, and seldom enough to cost the
 /// service little. It starts over, with bursts close together, when a phase begins or work begins to wait.
 /// </summary>
 internal sealed class BurstSchedule
@@ -21,26 +21,18 @@ internal sealed class BurstSchedule
     /// <summary>The runtime idles for this long before it hands over a trace, however short. That is no work.</summary>
     private static readonly TimeSpan HandOverTime = TimeSpan.FromMilliseconds(100);
 
-    /// <summary>Names are fetched once the first requests have run, in case the process ends early.</summary>
-    private static readonly TimeSpan NamesAfter = TimeSpan.FromSeconds(1.5);
-
-    /// <summary>Fetching the names takes CPU, so it is put off for up to this long while the CPU is full.</summary>
-    private static readonly TimeSpan MaxNamesDelay = TimeSpan.FromSeconds(30);
-
-    /// <summary>Longer than the half second between two readings, so that work waited in two of them.</summary>
-    private static readonly TimeSpan MinQueueTime = TimeSpan.FromSeconds(0.75);
+    /// <summary>Longer than the second between two readings, so that work waited in two of them.</summary>
+    private static readonly TimeSpan MinQueueTime = TimeSpan.FromSeconds(1.25);
     private static readonly TimeSpan MinTimeBetweenRestarts = TimeSpan.FromSeconds(30);
 
     private TimeSpan _restartedAt;
     private TimeSpan _nextBurst;
-    private TimeSpan? _nextNames;
     private TimeSpan _queueWasEmptyAt;
     private bool _workWaits;
 
     public BurstSchedule(TimeSpan start)
     {
         _queueWasEmptyAt = start;
-        _nextNames = start + NamesAfter;
         BeginPhase(start);
     }
 
@@ -65,7 +57,6 @@ internal sealed class BurstSchedule
         {
             _restartedAt = now;
             _nextBurst = now;
-            _nextNames = now + NamesAfter;
         }
     }
 
@@ -87,9 +78,4 @@ internal sealed class BurstSchedule
         // The jitter keeps the bursts from falling in step with a service's own rhythm.
         _nextBurst = start + (gap * (0.8 + (0.4 * Random.Shared.NextDouble())));
     }
-
-    public bool AreNamesDue(TimeSpan now, bool cpuIsFull) =>
-        _nextNames is { } due && now >= (cpuIsFull ? due + MaxNamesDelay : due);
-
-    public void NoteNames() => _nextNames = null;
 }

@@ -1,129 +1,132 @@
 using System.Collections.Concurrent;
-using System.Diagnostics.Tracing;
-using System.Globalization;
 using AsyncBench.Common.Probing;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Analysis;
 using AsyncBench.Core.Probes;
 using AsyncBench.Diagnostics.Recordings;
-using Microsoft.Diagnostics.NETCore.Client;
+using AsyncBench.Diagnostics.Sources.Events;
 using Microsoft.Diagnostics.Tracing;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
 
 /// <summary>
-/// Reads any .NET process's event counters. The runtime polls them on a thread that starvation does not reach.
+/// Reads any .NET process's counters once a second. The runtime polls them on a thread that starvation does not reach.
 /// </summary>
-/// <param name="minThreads">The pool's minimum, where it is known. No counter gives it.</param>
-internal sealed class CounterProbe(Attachment process, int? minThreads, TimeProvider time) : IProbe
+internal sealed class CounterProbe : IProbe, IDisposable
 {
-    /// <summary>Half a second, in the one spelling that the runtime parses alike in every locale.</summary>
-    private const string Interval = "5E-1";
+    /// <summary>A trimmed program may have no meters, and so not say that it has none.</summary>
+    private static readonly TimeSpan MaxWaitForMeters = TimeSpan.FromSeconds(3);
+    private static readonly TimeSpan MaxAge = TimeSpan.FromSeconds(3);
 
-    private const long ProcessorCountKeyword = 0x2;
-
-    /// <summary>The counters of one round come one by one, in a fixed order. This is the last.</summary>
-    private const string LastCounter = "time-in-jit";
-
-    public static readonly EventPipeProvider Provider = new(
-        "System.Runtime",
-        EventLevel.Informational,
-        ProcessorCountKeyword,
-        new Dictionary<string, string> { ["EventCounterIntervalSec"] = Interval });
-
-    private static readonly TimeSpan MaxAge = TimeSpan.FromSeconds(2);
-
+    private readonly Attachment _process;
+    private readonly int? _minThreads;
+    private readonly TimeProvider _time;
+    private readonly TimeSpan _start;
+    private readonly MeterReader _meters;
+    private readonly EventCounterReader _eventCounters;
+    private readonly EventCounterReader _extras = new(_ => { });
     private readonly ConcurrentQueue<PoolReading> _readings = new();
-    private readonly Dictionary<string, double> _round = [];
+    private readonly OpenTrace _trace;
+    private OpenTrace? _eventCounterTrace;
     private CpuQuota? _lastQuota;
     private volatile ProbeReading? _latest;
-    private long _lastReadingTimestamp = time.GetTimestamp();
 
-    public int? Cores { get; private set; }
+    /// <param name="minThreads">The pool's minimum, where it is known. No counter gives it.</param>
+    /// <exception cref="EventPipeException">The process did not answer.</exception>
+    public CounterProbe(Attachment process, int? minThreads, TimeProvider time, CancellationToken cancellation)
+    {
+        _process = process;
+        _minThreads = minThreads;
+        _time = time;
+        _start = time.Moment();
+        _meters = new MeterReader(TakeFromMeters);
+        _eventCounters = new EventCounterReader(Take);
+        _trace = OpenTrace.Start(
+            process,
+            [MeterReader.Provider(), EventCounterReader.CoreCount, EventCounterReader.SqlClientCounters],
+            Listen,
+            cancellation);
+    }
+
+    public int? Cores => _extras.Cores;
 
     /// <summary>Their times are moments on the <c>Clock</c>.</summary>
     public IReadOnlyCollection<PoolReading> Readings => _readings;
 
-    public TimeSpan TimeSinceLastReading => time.GetElapsedTime(Volatile.Read(ref _lastReadingTimestamp));
+    /// <summary>The moment of the last reading, or of the start.</summary>
+    public TimeSpan LastHeardAt => _start + TimeSpan.FromSeconds(_latest?.Seconds ?? 0);
 
     /// <summary>Whether the process has no CPU to spare, so that what watching takes is taken from its work.</summary>
     public bool CpuIsFull { get; private set; }
 
-    public ProbeReading? Latest => TimeSinceLastReading < MaxAge ? _latest : null;
+    public ProbeReading? Latest => _time.Moment() - LastHeardAt < MaxAge ? _latest : null;
 
     public ProbeReading? Read() => Latest;
 
-    /// <summary>Takes the counters from a trace of <see cref="Provider"/>, as that is read.</summary>
-    public void Listen(TraceEventSource events) => events.Dynamic.All += Take;
-
-    private void Take(TraceEvent data)
+    /// <summary>Call often. It turns on the event counters once it is clear that there will be no meters.</summary>
+    /// <exception cref="EventPipeException">The process did not answer.</exception>
+    public void EnsureSource(CancellationToken cancellation)
     {
-        if (data.EventName == "ProcessorCount")
+        var hasWaitedInVain = _latest is null && _time.Moment() - _start > MaxWaitForMeters;
+        if (_eventCounterTrace is null && (_meters.IsUnavailable || hasWaitedInVain))
         {
-            Cores = (int)data.PayloadValue(0);
-        }
-        else if (data.EventName == "EventCounters" && data.PayloadValue(0) is IDictionary<string, object> payload)
-        {
-            TakeCounter((IDictionary<string, object>)payload["Payload"]);
+            _eventCounterTrace = OpenTrace.Start(
+                _process, [EventCounterReader.RuntimeCounters], _eventCounters.Listen, cancellation);
         }
     }
 
-    private void TakeCounter(IDictionary<string, object> counter)
-    {
-        // A PollingCounter reports a mean, and an IncrementingPollingCounter an increment.
-        var name = $"{counter["Name"]}";
-        _round[name] = Number(counter.ContainsKey("Mean") ? "Mean" : "Increment");
-        if (name == LastCounter)
-        {
-            EndRound(Number("IntervalSec"));
-        }
+    /// <summary>A process that is not told notices the end only when it next writes, and polls until then.</summary>
+    public IEnumerable<OpenTrace> Traces => _eventCounterTrace is null ? [_trace] : [_trace, _eventCounterTrace];
 
-        double Number(string field) => Convert.ToDouble(counter[field], CultureInfo.InvariantCulture);
+    public void Dispose()
+    {
+        _trace.Dispose();
+        _eventCounterTrace?.Dispose();
     }
 
-    private void EndRound(double seconds)
+    private void Listen(TraceEventSource events)
     {
-        var threads = Counter("threadpool-thread-count");
-        var queueLength = Counter("threadpool-queue-length");
-        if (threads is null || queueLength is null)
-        {
-            return;
-        }
+        _meters.Listen(events);
+        _extras.Listen(events);
+    }
 
-        // The first round's CPU use and work items cover an unknown time before the attach.
+    private void TakeFromMeters(PoolReading reading)
+    {
+        if (_eventCounterTrace is null)
+        {
+            Take(reading);
+        }
+    }
+
+    private void Take(PoolReading counters)
+    {
         var previous = _latest;
-        var cpuShare = previous is null ? null : Counter("cpu-usage") / 100;
-        var completed = previous is null ? null : Counter("threadpool-completed-items-count");
         var machineCpu = MachineCpu.Read();
-        var quota = process.ReadQuota();
-        var reading = new PoolReading(time.Moment(), (int)threads, (long)queueLength)
+        var quota = _process.ReadQuota();
+        var reading = counters with
         {
-            Completed = (long)(completed ?? 0),
-            CpuCores = cpuShare * Cores,
             MachineCpu = MachineCpu.BusyShare(previous?.MachineCpu, machineCpu),
             Throttled = CpuQuota.ThrottledShare(_lastQuota, quota),
+            FullConnectionPool = _extras.FullConnectionPool,
         };
         _readings.Enqueue(reading);
         _lastQuota = quota;
-        CpuIsFull = reading.CpuIsFull || CpuLoad.IsFull(cpuShare);
+        CpuIsFull = reading.CpuIsFull || CpuLoad.IsFull(reading.CpuCores / Cores);
 
-        // A probe's reading has running totals, where the counters have each round's part.
+        // A probe's reading has running totals, where a recording has each second's part.
+        var seconds = (reading.At - LastHeardAt).TotalSeconds;
         _latest = new ProbeReading
         {
-            Seconds = (previous?.Seconds ?? 0) + seconds,
+            Seconds = (reading.At - _start).TotalSeconds,
             Threads = reading.Threads,
             QueueLength = reading.QueueLength,
             Cores = Cores,
-            MinThreads = minThreads,
-            CpuSeconds = previous is null ? 0 : previous.CpuSeconds + (reading.CpuCores * seconds),
+            MinThreads = _minThreads,
+            CpuSeconds = (previous?.CpuSeconds ?? 0) + ((reading.CpuCores ?? 0) * seconds),
             MachineCpu = machineCpu,
-            MemoryBytes = (long?)(Counter("working-set") * 1e6),
-            LockContentions = (previous?.LockContentions ?? 0) + (long?)Counter("monitor-lock-contention-count"),
-            GcPauseMs = (previous?.GcPauseMs ?? 0) + Counter("total-pause-time-by-gc"),
+            MemoryBytes = reading.MemoryBytes,
+            LockContentions = (previous?.LockContentions ?? 0) + (reading.LockContentions ?? 0),
+            GcPauseMs = (previous?.GcPauseMs ?? 0) + ((reading.GcPauseShare ?? 0) * seconds * 1000),
         };
-        Volatile.Write(ref _lastReadingTimestamp, time.GetTimestamp());
     }
-
-    private double? Counter(string name) =>
-        _round.TryGetValue(name, out var value) && double.IsFinite(value) ? value : null;
 }

@@ -1,6 +1,7 @@
 using System.Diagnostics.Tracing;
 using System.Net.Sockets;
 using Microsoft.Diagnostics.NETCore.Client;
+using Microsoft.Diagnostics.Tracing;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
 
@@ -19,16 +20,29 @@ internal static class EventPipe
     public static readonly TimeSpan Timeout = TimeSpan.FromSeconds(8);
 
     /// <summary>A rundown lists every method of the process, which can take seconds.</summary>
-    public static readonly TimeSpan RundownTimeout = 2 * Timeout;
+    private static readonly TimeSpan RundownTimeout = 2 * Timeout;
 
     /// <summary>A provider with no events, for a trace that is wanted only for what comes at its end.</summary>
-    public static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
+    private static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
 
     /// <summary>The watched process allocates it as it fills. A burst of 2,000 deep stacks needs a few MB.</summary>
-    public const int BufferMegabytes = 64;
+    private const int BufferMegabytes = 24;
 
     /// <summary>A rundown is buffered whole, at up to a kilobyte for each method.</summary>
     private const int RundownBufferMegabytes = 512;
+
+    /// <summary>For a call that the recording can do without, and that may be cancelled as it ends.</summary>
+    public static void IfAnswered(Action call)
+    {
+        try
+        {
+            call();
+        }
+        catch (Exception fault) when (fault is EventPipeException or OperationCanceledException)
+        {
+            // The trace that runs throughout tells whether the process has gone. Too little data gives no verdict.
+        }
+    }
 
     public static void Call(Func<CancellationToken, Task> call, TimeSpan timeout, CancellationToken cancellation)
     {
@@ -57,28 +71,34 @@ internal static class EventPipe
         DiagnosticsClient client,
         EventPipeProvider[] providers,
         bool rundown,
-        int megabytes,
-        CancellationToken cancellation) =>
-        Ask(token => client.StartEventPipeSessionAsync(providers, rundown, megabytes, token), cancellation);
-
-    /// <summary>
-    /// Traces for a moment, and reads the whole trace. Closing the connection ends it, should the stop not get through.
-    /// </summary>
-    public static void Trace(
-        DiagnosticsClient client,
-        EventPipeProvider provider,
-        TimeSpan length,
-        bool rundown,
-        Action<EventPipeSession> read,
         CancellationToken cancellation)
     {
         var megabytes = rundown ? RundownBufferMegabytes : BufferMegabytes;
-        using var trace = Start(client, [provider], rundown, megabytes, cancellation);
+        return Ask(token => client.StartEventPipeSessionAsync(providers, rundown, megabytes, token), cancellation);
+    }
+
+    /// <summary>Reads what a process writes at the end of every trace.</summary>
+    /// <returns>The number of events that were lost.</returns>
+    public static int ReadEnd(
+        DiagnosticsClient client,
+        bool rundown,
+        Action<TraceEventSource> listen,
+        CancellationToken cancellation)
+    {
+        using var trace = Start(client, [NoEvents], rundown, cancellation);
 
         // The stop returns only once everything is written, so the reading cannot wait for it.
-        var reading = Task.Run(() => read(trace), CancellationToken.None);
-        Thread.Sleep(length);
+        var reading = Task.Run(Read, CancellationToken.None);
         Call(token => Task.WhenAll(trace.StopAsync(token), reading), rundown ? RundownTimeout : Timeout, cancellation);
+        return reading.Result;
+
+        int Read()
+        {
+            using var events = new EventPipeEventSource(trace.EventStream);
+            listen(events);
+            events.Process();
+            return events.EventsLost;
+        }
     }
 
     /// <summary>What the client library and the trace's parser throw when the connection breaks.</summary>

@@ -10,20 +10,13 @@ internal sealed record ProcessInfo(int Id, string CommandLine)
     public static ProcessInfo Read(DiagnosticsClient client, CancellationToken cancellation)
     {
         ProcessInfo? info = null;
-        EventPipe.Trace(
-            client, EventPipe.NoEvents, TimeSpan.Zero, rundown: false, trace => info = Read(trace), cancellation);
+        EventPipe.ReadEnd(client, rundown: false, Listen, cancellation);
         return info ?? throw new EventPipeException(isTimeout: false);
-    }
 
-    private static ProcessInfo? Read(EventPipeSession trace)
-    {
-        ProcessInfo? info = null;
-        using var events = new EventPipeEventSource(trace.EventStream);
-        events.Dynamic.AddCallbackForProviderEvent(
-            "Microsoft-DotNETCore-EventPipe",
-            "ProcessInfo",
-            data => info = new ProcessInfo(data.ProcessID, CommandLine: $"{data.PayloadValue(0)}"));
-        events.Process();
-        return info;
+        void Listen(TraceEventSource events) =>
+            events.Dynamic.AddCallbackForProviderEvent(
+                "Microsoft-DotNETCore-EventPipe",
+                "ProcessInfo",
+                data => info = new ProcessInfo(data.ProcessID, CommandLine: $"{data.PayloadValue(0)}"));
     }
 }

@@ -10,19 +10,25 @@ internal sealed record Sighting(CompiledMethod Method, TimeSpan At, bool IsLoad)
 /// </summary>
 internal sealed class AddressMap
 {
-    /// <summary>A snapshot's samples are taken up to about this long after its time.</summary>
-    private static readonly TimeSpan SnapshotLength = TimeSpan.FromMilliseconds(250);
-
     private readonly CompiledMethod[] _methods;
     private readonly ulong[] _starts;
     private readonly List<Sighting> _dynamicMethods;
     private readonly Dictionary<ulong, List<Sighting>> _dynamicMethodsAt = [];
+    private readonly TimeSpan[] _loadTimes;
 
     public AddressMap(IEnumerable<CompiledMethod> methods, IEnumerable<Sighting> dynamicMethods)
     {
         _methods = [.. methods.OrderBy(method => method.Start)];
         _starts = Array.ConvertAll(_methods, method => method.Start);
         _dynamicMethods = [.. dynamicMethods.OrderBy(sighting => sighting.At)];
+        _loadTimes = [.. _dynamicMethods.Where(sighting => sighting.IsLoad).Select(sighting => sighting.At)];
+    }
+
+    /// <summary>The dynamic methods compiled by then. While it stays the same, so does each address's method.</summary>
+    public int LoadsBefore(TimeSpan time)
+    {
+        var found = Array.BinarySearch(_loadTimes, time);
+        return found >= 0 ? found + 1 : ~found;
     }
 
     public CompiledMethod? MethodAt(ulong address, TimeSpan time)
@@ -45,7 +51,7 @@ internal sealed class AddressMap
             _dynamicMethodsAt[address] = sightings;
         }
 
-        if (sightings.FindLast(sighting => sighting.IsLoad && sighting.At <= time + SnapshotLength) is { } load)
+        if (sightings.FindLast(sighting => sighting.IsLoad && sighting.At <= time) is { } load)
         {
             return load.Method;
         }

@@ -8,6 +8,9 @@ internal sealed class FrameReader : IDisposable
     /// <summary>Main is within this many frames of the root. From .NET 11 on, it is not the root itself.</summary>
     private const int RootFrames = 4;
 
+    /// <summary>An event that managed code raises has these at the top of its stack.</summary>
+    private const string EventWriters = "System.Diagnostics.Tracing.NativeRuntimeEventSource";
+
     private readonly SymbolTable _symbols;
     private readonly AddressMap _addresses;
     private readonly AssemblyFiles _files;
@@ -16,6 +19,7 @@ internal sealed class FrameReader : IDisposable
     private readonly Dictionary<(ulong Address, CompiledMethod Method, Frame? Callee), List<Frame>> _frames = [];
     private readonly Dictionary<Frame, List<string>> _callsOnLine = [];
     private readonly Dictionary<List<Frame>, CallStack> _stacks = new(new SequenceComparer<Frame>());
+    private readonly Dictionary<(ulong[] Addresses, int Loads), CallStack> _stacksByAddresses = [];
 
     /// <param name="stacks">All that will be read, in which to find the program's own assembly.</param>
     /// <param name="own">The patterns of <c>--own</c>.</param>
@@ -46,11 +50,30 @@ internal sealed class FrameReader : IDisposable
     /// <param name="time">When the stack was taken, on the <c>Clock</c>.</param>
     public CallStack Read(ulong[] addresses, TimeSpan time)
     {
+        var key = (addresses, _addresses.LoadsBefore(time));
+        if (!_stacksByAddresses.TryGetValue(key, out var stack))
+        {
+            stack = ReadFrames(addresses, time);
+            _stacksByAddresses[key] = stack;
+        }
+
+        return stack;
+    }
+
+    public void Dispose() => _files.Dispose();
+
+    private CallStack ReadFrames(ulong[] addresses, TimeSpan time)
+    {
         List<Frame> frames = [];
         CompiledMethod? calledMethod = null;
         foreach (var address in addresses)
         {
             var method = _addresses.MethodAt(address, time);
+            if (frames.Count == 0 && method?.Type.StartsWith(EventWriters, StringComparison.Ordinal) == true)
+            {
+                continue;
+            }
+
             var next = method is null ? [Frame.Unknown] : FramesAt(address, method, frames.LastOrDefault());
             if (calledMethod is not null && HasLostItsHandler(frames, caller: next[^1]))
             {
@@ -70,8 +93,6 @@ internal sealed class FrameReader : IDisposable
         return stack;
     }
 
-    public void Dispose() => _files.Dispose();
-
     /// <summary>
     /// ASP.NET Core calls a handler through a compiled expression, which itself calls only ASP.NET Core and the DI
     /// container. If it seems to call anything else, and the application has no frame, the handler is missing.
@@ -89,8 +110,15 @@ internal sealed class FrameReader : IDisposable
     }
 
     /// <summary>Without a chain of calls to show which, it has a name only if one method was inlined.</summary>
-    private static Frame HandlerIn(CompiledMethod expression) =>
-        expression.Inlinees is [var only] ? Frame.Restored(only.Type, only.Name) : Frame.Nameless;
+    private Frame HandlerIn(CompiledMethod expression)
+    {
+        if (expression.Inlinees is not [var only])
+        {
+            return Frame.Nameless;
+        }
+
+        return _files.Find(only.Id).ToList() is [var method] ? Restore(method) : Frame.Restored(only.Type, only.Name);
+    }
 
     private List<Frame> WithAsyncForm(List<Frame> frames)
     {

@@ -1,5 +1,7 @@
 using System.Collections.Concurrent;
+using System.Globalization;
 using System.Text.RegularExpressions;
+using AsyncBench.Core.Results;
 using Microsoft.Diagnostics.Tracing;
 using Microsoft.Diagnostics.Tracing.Parsers;
 using Microsoft.Diagnostics.Tracing.Parsers.Clr;
@@ -7,17 +9,25 @@ using Microsoft.Diagnostics.Tracing.Parsers.Clr;
 namespace AsyncBench.Diagnostics.Sources.Symbols;
 
 /// <summary>
-/// The methods and modules of a process, from the JIT's events and from the rundown: the list that the runtime writes
-/// as a trace ends.
+/// The methods and modules of a process, from the runtime's events and from the rundown: the list that the runtime
+/// writes as a trace ends.
 /// </summary>
-internal sealed partial class SymbolTable(TraceClock clock)
+internal sealed partial class SymbolTable
 {
-    /// <summary>What the JIT compiles and inlines. These events cost nothing once the code is compiled.</summary>
-    public const ClrTraceEventParser.Keywords Keywords =
-        ClrTraceEventParser.Keywords.Jit | ClrTraceEventParser.Keywords.JitTracing;
+    /// <summary>What is loaded, compiled, inlined or first called. It costs nothing once the code has run.</summary>
+    public const ClrTraceEventParser.Keywords Keywords = ClrTraceEventParser.Keywords.Loader
+        | ClrTraceEventParser.Keywords.Jit
+        | ClrTraceEventParser.Keywords.JitTracing
+        | ClrTraceEventParser.Keywords.JittedMethodILToNativeMap
+        | ClrTraceEventParser.Keywords.CompilationDiagnostic
+        | ClrTraceEventParser.Keywords.MethodDiagnostic;
+
+    /// <summary>Its event has no size. It ends where the next method that has run begins, or within this.</summary>
+    private const int MaxPrecompiledBytes = 64 * 1024;
 
     private readonly ConcurrentDictionary<ulong, CompiledMethod> _methods = new();
     private readonly ConcurrentQueue<Sighting> _dynamicMethods = new();
+    private int? _majorVersion;
 
     /// <summary>Each module's path in the process's own file system.</summary>
     public ConcurrentDictionary<long, string> Modules { get; } = new();
@@ -27,10 +37,17 @@ internal sealed partial class SymbolTable(TraceClock clock)
 
     public string? RuntimeName()
     {
+        // Any other runtime lists its modules in a rundown.
+        if (Modules.IsEmpty)
+        {
+            return WatchedProcess.NativeAot;
+        }
+
         var folder = Modules.Values
             .Select(path => RuntimeFolder().Match(path))
             .FirstOrDefault(match => match.Success);
-        return folder is null ? null : $".NET {folder.Groups["version"].Value}";
+        var version = folder?.Groups["version"].Value ?? _majorVersion?.ToString(CultureInfo.InvariantCulture);
+        return version is null ? null : $".NET {version}";
     }
 
     /// <summary>Takes what it needs from a trace, as that is read.</summary>
@@ -38,6 +55,8 @@ internal sealed partial class SymbolTable(TraceClock clock)
     {
         ListenToRundown(new ClrRundownTraceEventParser(events));
         ListenToJit(events.Clr);
+        ListenToPrecompiled(events.Clr);
+        events.Clr.LoaderModuleLoad += module => Modules[module.ModuleID] = module.ModuleILPath;
     }
 
     private void ListenToRundown(ClrRundownTraceEventParser rundown)
@@ -51,13 +70,33 @@ internal sealed partial class SymbolTable(TraceClock clock)
             Add(method, Read(method) with { Map = map ?? [] }, isLoad: false);
         };
         rundown.LoaderModuleDCStop += module => Modules[module.ModuleID] = module.ModuleILPath;
+        rundown.RuntimeStart += runtime => _majorVersion = runtime.VMMajorVersion;
+    }
+
+    private void ListenToPrecompiled(ClrTraceEventParser runtime)
+    {
+        // A method's details come just before its entry point, on the same thread.
+        Dictionary<int, (int Token, long Module)> detailsByThread = [];
+        runtime.MethodMethodDetails +=
+            details => detailsByThread[details.ThreadID] = (details.MethodToken, details.LoaderModuleID);
+        runtime.MethodR2RGetEntryPoint += entry =>
+        {
+            if (entry.EntryPoint != 0 && detailsByThread.Remove(entry.ThreadID, out var details))
+            {
+                var start = (ulong)entry.EntryPoint;
+                var method = new CompiledMethod(
+                    start, MaxPrecompiledBytes, entry.MethodNamespace, entry.MethodName, details.Token, details.Module);
+                _methods.TryAdd(start, method);
+            }
+        };
     }
 
     private void ListenToJit(ClrTraceEventParser jit)
     {
         // Names are not unique: every factory of the DI container is ResolveService. But a thread reports what it
-        // inlines, and then the body that it has compiled.
+        // inlines, then the body that it has compiled, and then that body's map.
         Dictionary<int, List<Inlinee>> inlineesByThread = [];
+        Dictionary<int, ulong> lastBodyByThread = [];
         jit.MethodJittingStarted += method => inlineesByThread[method.ThreadID] = [];
         jit.MethodInliningSucceeded += call =>
         {
@@ -71,6 +110,14 @@ internal sealed partial class SymbolTable(TraceClock clock)
         {
             inlineesByThread.Remove(method.ThreadID, out var inlinees);
             Add(method, Read(method) with { Inlinees = inlinees ?? [] }, isLoad: true);
+            lastBodyByThread[method.ThreadID] = method.MethodStartAddress;
+        };
+        jit.MethodILToNativeMap += map =>
+        {
+            if (lastBodyByThread.Remove(map.ThreadID, out var start) && _methods.TryGetValue(start, out var body))
+            {
+                _methods[start] = body with { Map = ReadMap(map) };
+            }
         };
         jit.MethodUnloadVerbose += method => Add(method, Read(method), isLoad: false);
     }
@@ -79,11 +126,11 @@ internal sealed partial class SymbolTable(TraceClock clock)
     {
         if (data.IsDynamic)
         {
-            _dynamicMethods.Enqueue(new Sighting(method, clock.MomentOf(data), isLoad));
+            _dynamicMethods.Enqueue(new Sighting(method, data.Moment(), isLoad));
             return;
         }
 
-        // Only the load knows the inlinees, and only the rundown has the map. Either may be read first.
+        // A method that is compiled during the rundown comes twice, and only its load knows the inlinees.
         _methods.AddOrUpdate(
             method.Start,
             method,

@@ -2,13 +2,13 @@ using Microsoft.Diagnostics.Tracing;
 using Microsoft.Diagnostics.Tracing.Parsers;
 using Microsoft.Diagnostics.Tracing.Parsers.Clr;
 
-namespace AsyncBench.Diagnostics.Sources.Live;
+namespace AsyncBench.Diagnostics.Sources.Events;
 
 /// <summary>
 /// Who waited for whose lock at each snapshot, from the runtime's contention events. A wait that began before the
 /// attach has none.
 /// </summary>
-internal sealed class LockOwners(TraceClock clock)
+internal sealed class LockOwners
 {
     public const ClrTraceEventParser.Keywords Keywords = ClrTraceEventParser.Keywords.Contention;
 
@@ -52,8 +52,8 @@ internal sealed class LockOwners(TraceClock clock)
     {
         lock (_gate)
         {
-            PassMarksBefore(clock.MomentOf(wait));
-            _lockByWaiter[wait.ThreadID] = (wait.LockID, clock.MomentOf(wait));
+            PassMarksBefore(wait.Moment());
+            _lockByWaiter[wait.ThreadID] = (wait.LockID, wait.Moment());
 
             // The owner is 0 if the lock was released just then.
             _ownerByLock[wait.LockID] = (int)wait.LockOwnerThreadID;
@@ -65,7 +65,7 @@ internal sealed class LockOwners(TraceClock clock)
     {
         lock (_gate)
         {
-            PassMarksBefore(clock.MomentOf(wait));
+            PassMarksBefore(wait.Moment());
             if (_lockByWaiter.Remove(wait.ThreadID, out var ended))
             {
                 _ownerByLock[ended.LockId] = wait.ThreadID;

@@ -1,0 +1,73 @@
+using System.Diagnostics.Tracing;
+using Microsoft.Diagnostics.NETCore.Client;
+using Microsoft.Diagnostics.Tracing;
+using Microsoft.Diagnostics.Tracing.Parsers;
+
+namespace AsyncBench.Diagnostics.Sources.Events;
+
+/// <summary>A wait whose stack is still addresses. Its times are moments on the <c>Clock</c>.</summary>
+/// <param name="Activity">The id of the request that waited, while requests are traced.</param>
+internal readonly record struct RawWait(int ThreadId, TimeSpan From, TimeSpan To, ulong[] Addresses, Guid Activity);
+
+/// <summary>
+/// Every wait on a task, monitor, semaphore or event, from the runtime's wait events. .NET 8 raises none.
+/// </summary>
+internal sealed class WaitLog
+{
+    public static readonly EventPipeProvider Provider =
+        new(ClrTraceEventParser.ProviderName, EventLevel.Verbose, (long)ClrTraceEventParser.Keywords.WaitHandle);
+
+    /// <summary>About 25 MB. The oldest are dropped.</summary>
+    private const int MaxWaits = 500_000;
+
+    private readonly Lock _gate = new();
+    private readonly Dictionary<int, RawWait> _openByThread = [];
+    private readonly Queue<RawWait> _ended = new();
+    private TimeSpan _completeSince = TimeSpan.MinValue;
+
+    public void Listen(TraceEventSource events, StackReader stacks)
+    {
+        events.Clr.WaitHandleWaitStart += start => Begin(start, stacks.StackOf(start));
+        events.Clr.WaitHandleWaitStop += End;
+    }
+
+    /// <summary>The waits between two moments, with those that still go on; none if some were dropped.</summary>
+    public List<RawWait> Between(TimeSpan from, TimeSpan to)
+    {
+        lock (_gate)
+        {
+            var open = _openByThread.Values.Select(wait => wait with { To = to });
+            return from < _completeSince ? [] : [.. _ended.Concat(open).Where(wait => wait.To > from)];
+        }
+    }
+
+    private void Begin(TraceEvent start, ulong[]? stack)
+    {
+        if (stack is null)
+        {
+            return;
+        }
+
+        lock (_gate)
+        {
+            var now = start.Moment();
+            _openByThread[start.ThreadID] = new RawWait(start.ThreadID, now, now, stack, start.ActivityID);
+        }
+    }
+
+    private void End(TraceEvent stop)
+    {
+        lock (_gate)
+        {
+            if (_openByThread.Remove(stop.ThreadID, out var wait))
+            {
+                _ended.Enqueue(wait with { To = stop.Moment() });
+            }
+
+            if (_ended.Count > MaxWaits)
+            {
+                _completeSince = _ended.Dequeue().To;
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+using System.Runtime.InteropServices;
+
+namespace AsyncBench.Diagnosing;
+
+/// <summary>
+/// Refuses Ctrl+Z. A process whose trace is not read buffers its events, goes on sampling, and cannot shut down.
+/// </summary>
+internal static class SuspendGuard
+{
+    /// <summary>Null on Windows, which has no such key.</summary>
+    public static IDisposable? Start(Action<string> tell)
+    {
+        if (OperatingSystem.IsWindows())
+        {
+            return null;
+        }
+
+        return PosixSignalRegistration.Create(PosixSignal.SIGTSTP, signal =>
+        {
+            signal.Cancel = true;
+            tell("Not suspended, since that would hold up the service. Ctrl+C stops.");
+        });
+    }
+}
