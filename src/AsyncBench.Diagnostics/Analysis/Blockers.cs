@@ -5,11 +5,12 @@ using AsyncBench.Diagnostics.Stacks;
 namespace AsyncBench.Diagnostics.Analysis;
 
 /// <summary>Ranks the places where pool threads waited, grouped by the code that makes the wait.</summary>
+/// <param name="backlog">The work that waited in a starved pool; 0 for a pool that was not starved.</param>
 internal sealed class Blockers(
     AllowList allowList,
     IReadOnlyList<RouteTraffic> traffic,
     Func<ThreadStack, bool> isPoolThread,
-    bool isStarved)
+    long backlog)
 {
     private const int MaxBlockers = 20;
     private const int MaxCallers = 5;
@@ -55,7 +56,7 @@ internal sealed class Blockers(
         var method = stack.NearestApplicationFrame;
         var context = BlockerContexts.Of(stack);
         var costs = new RequestCosts(
-            times.ConvertAll(time => time.Time), context == BlockerContext.BackgroundService ? [] : traffic, isStarved);
+            times.ConvertAll(time => time.Time), context == BlockerContext.BackgroundService ? [] : traffic, backlog);
         return new Blocker
         {
             Method = method is { IsNameless: true } ? null : method?.Name,

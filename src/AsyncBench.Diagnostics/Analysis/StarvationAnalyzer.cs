@@ -33,7 +33,8 @@ public static class StarvationAnalyzer
         }
 
         var allowList = new AllowList(allowed);
-        var blockers = new Blockers(allowList, span.Traffic, pool.IsPoolThread, finding.Verdict == Verdict.Starved);
+        var backlog = finding.Verdict == Verdict.Starved ? finding.Facts.PeakQueueLength : null;
+        var blockers = new Blockers(allowList, span.Traffic, pool.IsPoolThread, backlog ?? 0);
         var hasAllowed = pool.Sites.Any(site => site.Times.Any(time => allowList.Covers(time.Thread)));
         return diagnosis with
         {

@@ -65,7 +65,8 @@ internal sealed record ThreadStack(int ThreadId, CallStack Stack, double Weight,
 /// Whether it was off the CPU and not waiting for one, both before and after the snapshot.
 /// </param>
 /// <param name="HasPoolName">Whether it has the name that the runtime gives to pool threads.</param>
-internal readonly record struct ThreadFacts(bool? IsAsleep, bool? HasPoolName);
+/// <param name="Sleeps">How often it has gone to sleep since it started.</param>
+internal readonly record struct ThreadFacts(bool? IsAsleep, bool? HasPoolName, long? Sleeps = null);
 
 /// <summary>One wait from its start to its end, or to the end of the recording.</summary>
 internal sealed record RecordedWait(int ThreadId, TimeRange Range, CallStack Stack)

@@ -2,6 +2,7 @@ using System.Diagnostics.Tracing;
 using Microsoft.Diagnostics.NETCore.Client;
 using Microsoft.Diagnostics.Tracing;
 using Microsoft.Diagnostics.Tracing.Parsers;
+using Microsoft.Diagnostics.Tracing.Parsers.Clr;
 
 namespace AsyncBench.Diagnostics.Sources.Events;
 
@@ -23,6 +24,7 @@ internal sealed class WaitLog
     private readonly Lock _gate = new();
     private readonly Dictionary<int, RawWait> _openByThread = [];
     private readonly Queue<RawWait> _ended = new();
+    private readonly HashSet<ulong[]> _monitorWaits = [];
     private TimeSpan _completeSince = TimeSpan.MinValue;
 
     public void Listen(TraceEventSource events, StackReader stacks)
@@ -41,9 +43,14 @@ internal sealed class WaitLog
         }
     }
 
-    private void Begin(TraceEvent start, ulong[]? stack)
+    private void Begin(WaitHandleWaitStartTraceData start, ulong[]? stack)
     {
-        if (stack is null)
+        // Monitor.Wait takes its lock again as it ends, which may raise a second wait from the same stack.
+        if (stack is not null && start.WaitSource == WaitHandleWaitSource.MonitorWait)
+        {
+            _monitorWaits.Add(stack);
+        }
+        else if (stack is null || _monitorWaits.Contains(stack))
         {
             return;
         }

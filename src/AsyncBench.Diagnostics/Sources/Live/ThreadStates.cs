@@ -25,7 +25,7 @@ internal static class ThreadStates
     {
         var isKnown = before.IsAsleep is not null || after.IsAsleep is not null;
         var isAsleep = before.IsAsleep == true && after.IsAsleep == true;
-        return new ThreadFacts(isKnown ? isAsleep : null, after.HasPoolName ?? before.HasPoolName);
+        return new ThreadFacts(isKnown ? isAsleep : null, after.HasPoolName ?? before.HasPoolName, after.Sleeps);
     }
 
     private static Dictionary<int, ThreadFacts> ReadLinux(int id)
@@ -33,20 +33,23 @@ internal static class ThreadStates
         Dictionary<int, ThreadFacts> threads = [];
         foreach (var folder in Directory.EnumerateDirectories($"/proc/{id}/task"))
         {
-            // The line is ID (NAME) STATE ..., with the name cut to 15 bytes. A thread that has ended has none.
-            var stat = string.Concat(KernelFile.Lines($"{folder}/stat"));
-            var endOfName = stat.LastIndexOf(')');
-            if (endOfName > 0)
+            // A thread that has ended has no status.
+            var status = KernelFile.Lines($"{folder}/status");
+            if (Field(status, "State:") is [var state, ..])
             {
                 var threadId = int.Parse(Path.GetFileName(folder), CultureInfo.InvariantCulture);
                 threads[threadId] = new ThreadFacts(
-                    IsAsleep: stat[endOfName + 2] is 'S' or 'D',
-                    HasPoolName: stat.AsSpan(0, endOfName).EndsWith("(.NET TP Worker"));
+                    IsAsleep: state is 'S' or 'D',
+                    HasPoolName: Field(status, "Name:") == ".NET TP Worker",
+                    Sleeps: long.TryParse(Field(status, "voluntary_ctxt_switches:"), out var count) ? count : null);
             }
         }
 
         return threads;
     }
+
+    private static string? Field(string[] lines, string name) =>
+        Array.Find(lines, line => line.StartsWith(name, StringComparison.Ordinal))?[name.Length..].Trim();
 
     private static Dictionary<int, ThreadFacts> ReadWindows(int id)
     {
