@@ -12,7 +12,7 @@ internal sealed class RequestCosts
     /// <summary>With more requests that may or may not have had their wait, the mean could be far out.</summary>
     private const double MaxShareInDoubt = 0.15;
 
-    /// <summary>Waits count as stretched if their median is this many times the mean of their shortest quarter.</summary>
+    /// <summary>Waits count as stretched if their median is this many times that of the shortest quarter.</summary>
     private const double MinStretch = 3;
 
     private readonly IReadOnlyList<BlockedTime> _times;
@@ -64,7 +64,7 @@ internal sealed class RequestCosts
             return SecondsByEndedWaits(load);
         }
 
-        if (load.Unfinished > 0 && CountWakeUps(load.Range) is > 0 and var wakeUps)
+        if (load.Unfinished > 0 && !WaitsForThreads && CountWakeUps(load.Range) is > 0 and var wakeUps)
         {
             return SecondsWithin(load.Range) / (RequestsThatMade(wakeUps, load) + (BlockedAtEnd(load) / 2));
         }

@@ -37,8 +37,8 @@ internal sealed partial class SymbolTable
 
     public string? RuntimeName()
     {
-        // Any other runtime lists its modules in a rundown.
-        if (Modules.IsEmpty)
+        // Any other runtime lists its methods in a rundown.
+        if (_methods.IsEmpty)
         {
             return WatchedProcess.NativeAot;
         }
