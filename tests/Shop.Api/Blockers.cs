@@ -38,6 +38,7 @@ internal static class Blockers
         app.MapGet("/short-native", Query);
         app.MapGet("/yield", Poll);
         app.MapGet("/deadlock", () => Interlocked.Increment(ref calls) % 2 == 0 ? Ledger.Sell() : Ledger.Refund());
+        app.MapGet("/stub", AskForStock);
         app.MapGet("/child", Convert);
         app.MapGet("/redis", (ConnectionMultiplexer redis) => ReadBasket(redis.GetDatabase()));
     }
@@ -129,6 +130,8 @@ internal static class Blockers
         return child.StandardOutput.ReadToEnd();
     }
 
+    private static int AskForStock() => 1 + GeneratedClient.GetStock();
+
     private static bool ReadBasket(IDatabase redis) => redis.StringGet("basket").HasValue;
 
     [DllImport("libc")]
@@ -136,6 +139,17 @@ internal static class Blockers
 
     [DllImport("kernel32")]
     private static extern int SleepEx(uint milliseconds, int alertable);
+}
+
+/// <summary>Marked as a gRPC client is.</summary>
+internal static class GeneratedClient
+{
+    [System.CodeDom.Compiler.GeneratedCode("grpc_csharp_plugin", null)]
+    public static int GetStock()
+    {
+        Thread.Sleep(Blockers.Delay);
+        return 0;
+    }
 }
 
 internal static class LogSink

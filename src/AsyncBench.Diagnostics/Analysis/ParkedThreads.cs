@@ -22,7 +22,8 @@ internal static class ParkedThreads
     private static bool IsParked(List<Seen> site, List<PoolState> states)
     {
         var bySnapshot = site.GroupBy(seen => seen.At, seen => seen.Thread.Weight).ToList();
-        if (bySnapshot.Count < 2 || bySnapshot.Exists(weights => weights.Sum() > 1.01))
+        var isRequest = site.Exists(seen => seen.Thread.Stack.IsStartOfRequest);
+        if (isRequest || bySnapshot.Count < 2 || bySnapshot.Exists(weights => weights.Sum() > 1.01))
         {
             return false;
         }

@@ -85,18 +85,20 @@ public class AttachTests : Workspace
     }
 
     [Fact]
-    public void A_watch_without_a_URL_ends_with_Ctrl_C_and_gives_its_verdict()
+    public void A_watch_without_a_URL_refuses_Ctrl_Z_ends_with_Ctrl_C_and_gives_its_verdict()
     {
         Needs.Linux();
         var service = Start(Server);
         Tool($"load {service.Url}/sleep -d 100");
         var run = Start([
             "env",
-            "--default-signal=INT",
+            "--default-signal=INT,TSTP",
             .. Child.Command("asyncbench", $"diagnose --pid {service.Id} --out out".Split(' ')),
         ]);
 
         run.WaitFor(@"\d+ threads, queue");
+        run.Signal("TSTP");
+        run.WaitFor("Not suspended");
         run.Signal("INT");
 
         AssertExit(0, run);

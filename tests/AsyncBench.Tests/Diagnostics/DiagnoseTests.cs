@@ -15,6 +15,7 @@ public class DiagnoseTests : Workspace
     [InlineData("sink", "Shop.Api.LogSink.Write", "Thread.Sleep", null)]
     [InlineData("short-native", "Shop.Api.Blockers.CallDriver", "native code", null)]
     [InlineData("yield", "Shop.Api.Blockers.Poll", "Thread.Yield", null)]
+    [InlineData("stub", "Shop.Api.Blockers.AskForStock", "Thread.Sleep", null, "Shop.Api")]
     [InlineData("pipe", "Shop.Api.Blockers.ReadPipe", "PipeStream.Read", null)]
     [InlineData(
         "lazy",
@@ -22,13 +23,18 @@ public class DiagnoseTests : Workspace
         "Lazy<T>.Value",
         "Shop.Api.Blockers.LoadRates at Blockers.cs:")]
     [InlineData("cache", "Shop.Api.Cache.Read", "Lock.Enter", "Shop.Api.Cache.Refresh at Blockers.cs:")]
-    public void The_top_blocker_is_the_method_that_waits(string path, string method, string blockedIn, string holder)
+    public void The_top_blocker_is_the_method_that_waits(
+        string path,
+        string method,
+        string blockedIn,
+        string holder,
+        string library = null)
     {
         var diagnosis = Diagnose(Program("Shop.Api", "--port 0"), path);
 
         Assert.True(diagnosis.Verdict >= Verdict.Blocking, diagnosis.Evidence);
         var top = diagnosis.Blockers[0];
-        Assert.Equal((method, blockedIn, null), (top.Method, top.BlockedIn, top.Library));
+        Assert.Equal((method, blockedIn, library), (top.Method, top.BlockedIn, top.Library));
         Assert.Equal([Saved.Phases[0].Name], top.Phases);
         Assert.Matches(@"^\w+\.cs:\d+$", top.Source);
         Assert.Equal(holder, top.Holder?.Method.TrimEnd("0123456789".ToCharArray()));
@@ -98,6 +104,25 @@ public class DiagnoseTests : Workspace
         var top = Diagnose(Program("Shop.Api", "--port 0"), "child").Blockers[0];
 
         Assert.Equal(("Shop.Api.Blockers.Convert", "Await ReadToEndAsync instead."), (top.Method, top.Fix));
+    }
+
+    [Fact]
+    public void A_watch_gives_the_route_and_the_wait_that_a_bystander_sees()
+    {
+        Variables["DOTNET_PROCESSOR_COUNT"] = "2";
+        Variables["DOTNET_ThreadPool_ForceMaxWorkerThreads"] = "3";
+        var service = Program("Shop.Api", "--port 0");
+        Tool($"load {service.Url}/lambda?key=hunter2 -c 12 -d 30").WaitFor("== ");
+
+        var watch = Tool($"diagnose --pid {service.Id} -d 5 --out out");
+        AssertExit(0, Tool($"load {service.Url}/count -c 1 -d 4 --out bystander"));
+
+        AssertExit(0, watch);
+        var bystanderMs = ResultsFile.Read(Path.Combine(Folder, "bystander")).Phases[0].LatencyMs.P50.Value;
+        Assert.Equal(Verdict.Starved, Saved.Diagnosis.Verdict);
+        Assert.InRange(Saved.Diagnosis.PoolWaitMs.Value, bystanderMs / 10, bystanderMs * 2);
+        Assert.Equal(["GET /lambda"], Saved.Diagnosis.Blockers[0].Routes);
+        AssertNowhere("hunter2", watch);
     }
 
     [Fact]

@@ -1,0 +1,48 @@
+using AsyncBench.Core.Results;
+using AsyncBench.Diagnostics.Recordings;
+using static AsyncBench.Tests.Diagnostics.MadeRecording;
+
+namespace AsyncBench.Tests.Diagnostics;
+
+public class ClueTests
+{
+    [Theory]
+    [InlineData(98, 0, 0.02, ClueKind.WaitingForConnection)]
+    [InlineData(0, 100, 0.02, ClueKind.ConnectionPoolFull)]
+    [InlineData(0, 0, 0.3, ClueKind.GcPauses)]
+    [InlineData(0, 12, 0.02, null)]
+    public void A_healthy_pool_gets_the_next_clue(int waiting, int fullPool, double gcShare, ClueKind? clue)
+    {
+        var diagnosis = Diagnose(_ => [Idle], change: EachReading(reading => reading with
+        {
+            WaitingForConnection = waiting,
+            FullConnectionPool = fullPool,
+            GcPauseShare = gcShare,
+        }));
+
+        Assert.Equal(clue, diagnosis.Clues.SingleOrDefault()?.Kind);
+    }
+
+    [Theory]
+    [InlineData(0.6, Verdict.NotStarved)]
+    [InlineData(0.02, Verdict.Blocking)]
+    public void Threads_that_sleep_through_garbage_collections_are_not_blocked(double gcShare, Verdict verdict)
+    {
+        var change = EachReading(reading => reading with { GcPauseShare = gcShare });
+
+        Assert.Equal(verdict, Diagnose(_ => [Unclear, Unclear], asleep: true, change: change).Verdict);
+    }
+
+    [Theory]
+    [InlineData("App.Jobs.Send Hangfire.Worker.Execute", VerdictReason.WorksOnOwnThreads)]
+    [InlineData("App.Jobs.Loop", VerdictReason.NoWork)]
+    public void A_worker_that_is_busy_on_its_own_threads_has_a_healthy_pool(string frames, VerdictReason reason)
+    {
+        var worker = Stack(Sleep + frames);
+
+        Assert.Equal(reason, Diagnose(_ => [Idle, worker], completed: 0).Facts.Reason);
+    }
+
+    private static Func<Recording, Recording> EachReading(Func<PoolReading, PoolReading> change) =>
+        recording => recording with { Readings = [.. recording.Readings.Select(change)] };
+}
