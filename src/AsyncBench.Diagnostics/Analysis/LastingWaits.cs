@@ -36,7 +36,7 @@ internal sealed class LastingWaits
             foreach (var thread in holdersFirst.DistinctBy(thread => thread.Site))
             {
                 var streak = streaks.Remove(thread.Site, out var earlier) ? earlier : [];
-                streak.Add(new Seen(state.At, thread));
+                streak.Add(new Seen(state.At, thread, state.CpuIsFull));
                 continued[thread.Site] = streak;
             }
 
@@ -66,19 +66,22 @@ internal sealed class LastingWaits
             return false;
         }
 
-        if (stack.Waiter?.Owner == Owner.Application)
-        {
-            return length >= MinLength;
-        }
-
         var holders = streak.Select(seen => seen.Thread.LastHolder).OfType<ThreadStack>().ToList();
         var isLock = stack.Wait.Proof == WaitProof.Lock || 2 * holders.Count > streak.Count;
         var holderWorked = 2 * holders.Count(IsStuck) <= streak.Count;
+
+        // With the CPU full, a holder loses its core, and threads line up behind the shortest lock.
+        var holderLackedCpu = isLock && holderWorked && 2 * streak.Count(seen => seen.CpuIsFull) > streak.Count;
+        if (stack.Waiter?.Owner == Owner.Application)
+        {
+            return length >= MinLength && !(holderLackedCpu && holders.Count > 0);
+        }
+
         if (isLock && holderWorked)
         {
             // Start-up work has one holder, however long it takes. A bottleneck passes from thread to thread.
             var hasOneHolder = holders.DistinctBy(holder => holder.ThreadId).Count() == 1;
-            return length >= MinLengthBehindWork && !hasOneHolder;
+            return length >= MinLengthBehindWork && !hasOneHolder && !holderLackedCpu;
         }
 
         return length >= (stack.Waiter?.Owner == Owner.Library ? MinLength : MinLengthInFramework);
@@ -90,5 +93,5 @@ internal sealed class LastingWaits
     private static bool IsStuck(ThreadStack holder) =>
         holder.Stack.Wait.Proof != WaitProof.None || (holder.Stack.IsInNativeCall && holder.Facts.IsAsleep != false);
 
-    private sealed record Seen(TimeSpan At, BlockedThread Thread);
+    private sealed record Seen(TimeSpan At, BlockedThread Thread, bool CpuIsFull);
 }

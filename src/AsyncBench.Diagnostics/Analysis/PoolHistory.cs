@@ -123,15 +123,15 @@ internal sealed class PoolHistory
             return false;
         }
 
-        var readings = ReadingsBetween(state.At - NearbyReadings, state.At + NearbyReadings);
+        var readings = ReadingsAround(state.At);
         return PoolWait.Milliseconds(readings, Readings) >= PoolWait.HarmfulMs;
     }
 
-    private int? PoolSizeAt(TimeSpan time)
-    {
-        var readings = ReadingsBetween(time - NearbyReadings, time + NearbyReadings);
-        return readings.MinBy(reading => (reading.At - time).Duration())?.Threads;
-    }
+    private List<PoolReading> ReadingsAround(TimeSpan time) =>
+        ReadingsBetween(time - NearbyReadings, time + NearbyReadings);
+
+    private int? PoolSizeAt(TimeSpan time) =>
+        ReadingsAround(time).MinBy(reading => (reading.At - time).Duration())?.Threads;
 
     /// <summary>The snapshot with every pool thread that may be blocked.</summary>
     private PoolState FindWaiting(Snapshot snapshot, TimeRange range)
@@ -158,7 +158,10 @@ internal sealed class PoolHistory
 
         var holders = new LockHolders(snapshot);
         var waiting = isWaiting[true].Select(thread => new BlockedThread(thread, holders.ChainOf(thread)));
-        return new PoolState(snapshot.At, range, [.. waiting], [.. isWaiting[false]]);
+        return new PoolState(snapshot.At, range, [.. waiting], [.. isWaiting[false]])
+        {
+            CpuIsFull = ReadingsAround(snapshot.At).Exists(reading => reading.CpuIsFull),
+        };
     }
 
     private bool IsCollecting(TimeSpan time) =>
@@ -174,7 +177,7 @@ internal sealed class PoolHistory
     /// </summary>
     private bool IsCpuIdle(TimeSpan time, double unclearThreads)
     {
-        var readings = ReadingsBetween(time - NearbyReadings, time + NearbyReadings);
+        var readings = ReadingsAround(time);
         var usedCores = readings.Max(reading => reading.CpuCores);
         if (usedCores is null || readings.Exists(reading => reading.CpuIsFull))
         {

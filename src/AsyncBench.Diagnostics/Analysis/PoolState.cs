@@ -13,6 +13,8 @@ internal sealed record PoolState(
     IReadOnlyList<BlockedThread> Blocked,
     IReadOnlyList<ThreadStack> Running)
 {
+    public bool CpuIsFull { get; init; }
+
     public double Seconds => Range.Seconds;
 
     public double RunningThreads => Running.Sum(thread => thread.Weight);

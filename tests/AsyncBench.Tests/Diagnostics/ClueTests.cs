@@ -1,5 +1,4 @@
 using AsyncBench.Core.Results;
-using AsyncBench.Diagnostics.Recordings;
 using static AsyncBench.Tests.Diagnostics.MadeRecording;
 
 namespace AsyncBench.Tests.Diagnostics;
@@ -42,7 +41,4 @@ public class ClueTests
 
         Assert.Equal(reason, Diagnose(_ => [Idle, worker], completed: 0).Facts.Reason);
     }
-
-    private static Func<Recording, Recording> EachReading(Func<PoolReading, PoolReading> change) =>
-        recording => recording with { Readings = [.. recording.Readings.Select(change)] };
 }

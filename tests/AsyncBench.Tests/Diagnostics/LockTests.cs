@@ -53,15 +53,20 @@ public class LockTests
         Assert.Equal(Verdict.CpuBound, diagnosis.Verdict);
     }
 
-    [Fact]
-    public void A_librarys_lock_that_passes_from_thread_to_thread_is_a_blocker()
+    [Theory]
+    [InlineData(0.5, Verdict.Blocking)]
+    [InlineData(1.0, Verdict.NotStarved)]
+    public void A_librarys_lock_that_passes_from_thread_to_thread_is_a_blocker_unless_the_CPU_is_full(
+        double machineCpu,
+        Verdict verdict)
     {
         var diagnosis = Diagnose(
             index =>
                 [.. Enumerable.Range(0, 3).Select(thread => thread == index % 3 ? BuildingModel : WaitingForModel)],
-            lockOwner: (index, thread) => thread == index % 3 ? null : index % 3);
+            lockOwner: (index, thread) => thread == index % 3 ? null : index % 3,
+            change: EachReading(reading => reading with { MachineCpu = machineCpu }));
 
-        Assert.Equal(Verdict.Blocking, diagnosis.Verdict);
+        Assert.Equal(verdict, diagnosis.Verdict);
     }
 
     [Theory]

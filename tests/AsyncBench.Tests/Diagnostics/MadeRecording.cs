@@ -76,4 +76,7 @@ internal static class MadeRecording
         recording = change?.Invoke(recording) ?? recording;
         return Sentences.AddTo(StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed ?? []));
     }
+
+    public static Func<Recording, Recording> EachReading(Func<PoolReading, PoolReading> change) =>
+        recording => recording with { Readings = [.. recording.Readings.Select(change)] };
 }
