@@ -9,6 +9,7 @@ var root = new RootCommand(
     new RunCommand().Build(),
     new ListCommand().Build(),
     new LoadCommand().Build(),
+    new ScanCommand().Build(),
     new DiagnoseCommand().Build(),
     new SizeCommand().Build(),
     new ReportCommand().Build(),

@@ -27,6 +27,7 @@ builder.WebHost.ConfigureKestrel(kestrel =>
     }));
 builder.Services.AddControllers();
 builder.Services.AddSingleton<Catalog>();
+builder.Services.AddScanServices();
 var redis = builder.Configuration["redis"] is { } address ? await ConnectionMultiplexer.ConnectAsync(address) : null;
 builder.Services.AddSingleton(_ => redis ?? throw new InvalidOperationException("Start with --redis HOST:PORT."));
 
@@ -43,10 +44,19 @@ app.MapControllers();
 app.MapGet("/count", () => Interlocked.Read(ref requests) - 1);
 app.MapBlockers();
 app.MapDecoys();
+app.MapScanEndpoints();
 Decoys.StartSleepers();
 
 await app.StartAsync();
 Console.WriteLine($"Shop is listening on {app.Urls.Single()}");
+
+// A program that ends by itself: it sends itself one request.
+if (builder.Configuration["visit"] is { } path)
+{
+    using var client = new HttpClient();
+    using var reply = await client.GetAsync(app.Urls.Single() + path);
+    Environment.Exit(reply.IsSuccessStatusCode ? 0 : 7);
+}
 
 // As in many services, Main has gone on to a pool thread by now, and holds it for good.
 await Task.Yield();

@@ -14,13 +14,14 @@ public static partial class RepeatCommand
         List<string> words = [program, .. MaskOwnArguments(own)];
 
         var started = parsed.Tokens.Skip(own.Count + 1).Select(token => token.Value).ToList();
-        if (started.Count > 0)
-        {
-            words.AddRange(["--", started[0], .. started.Skip(1).Select(MaskInStartedCommand)]);
-        }
-
-        return string.Join(' ', words.Select(Quote));
+        return Join([.. words, .. MaskStarted(started)]);
     }
+
+    public static string Join(IEnumerable<string> words) => string.Join(' ', words.Select(Quote));
+
+    /// <summary>A command to start, with the <c>--</c> before it; nothing if there is none.</summary>
+    public static IEnumerable<string> MaskStarted(IReadOnlyList<string> command) =>
+        command.Count == 0 ? [] : ["--", command[0], .. command.Zip(command.Skip(1), MaskInStartedCommand)];
 
     private static IEnumerable<string> MaskOwnArguments(List<Token> tokens)
     {
@@ -49,10 +50,12 @@ public static partial class RepeatCommand
             _ => value,
         };
 
-    /// <summary>Any argument may be a secret, so only flags, paths and dotnet's own words are kept.</summary>
-    private static string MaskInStartedCommand(string word)
+    /// <summary>Any argument may be a secret, so only flags, paths, addresses and dotnet's words are kept.</summary>
+    private static string MaskInStartedCommand(string before, string word)
     {
-        if (word is "run" or "exec" or "Debug" or "Release" or "--" || Path.Exists(word))
+        var isDotnetsOwn = word is "run" or "test" or "exec" or "Debug" or "Release" or "--";
+        var isAddress = PlainAddress().IsMatch(word) || (before == "--port" && ushort.TryParse(word, out _));
+        if (isDotnetsOwn || isAddress || Path.Exists(word))
         {
             return word;
         }
@@ -80,6 +83,9 @@ public static partial class RepeatCommand
 
     [GeneratedRegex(@"^(--[A-Za-z][A-Za-z:.-]*(=|\z)|-[A-Za-z])")]
     private static partial Regex FlagName();
+
+    [GeneratedRegex(@"^https?://(localhost|[\d.]+):\d+/?\z")]
+    private static partial Regex PlainAddress();
 
     // PowerShell takes typographic single quotes for quotes too.
     [GeneratedRegex("['\u2018-\u201B]")]

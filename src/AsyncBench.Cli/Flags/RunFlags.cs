@@ -18,12 +18,14 @@ public sealed class RunFlags(bool allowsRepeats)
         Flag.Count("--repeat N", "Run the phases N times in turn, and report median and range.", Repeats);
     private readonly Option<TimeSpan?> _interval =
         Flag.Of("--interval TIME", "The time between two lines.", ParseInterval, "3s");
-    private readonly Option<string?> _out =
-        Flag.Text("--out DIR", "The folder to save the results in. It must hold none yet.");
+    private readonly Option<string?> _out = OutFlag();
     private readonly Option<Gate[]> _gates = GateFlag();
 
     public IReadOnlyList<Option> Options =>
         allowsRepeats ? [_repeat, _interval, _out, _gates] : [_interval, _out, _gates];
+
+    public static Option<string?> OutFlag() =>
+        Flag.Text("--out DIR", "The folder to save the results in. It must hold none yet.");
 
     public static Option<Gate[]> GateFlag() =>
         Flag.Repeatable(
@@ -66,7 +68,7 @@ public sealed class RunFlags(bool allowsRepeats)
         if (launcher != Launcher.Diagnose && gates.Contains(VerdictGate.Blocking))
         {
             throw UserException.BadInput(
-                "--fail-if blocking needs stacks, which only 'asyncbench diagnose' gives. "
+                "--fail-if blocking needs stacks, which only 'asyncbench diagnose' and 'scan' take. "
                     + "Here, try --fail-if starved.");
         }
     }

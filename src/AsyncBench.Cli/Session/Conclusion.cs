@@ -14,6 +14,11 @@ public static class Conclusion
             return ExitCode.Interrupted;
         }
 
+        if (results.CommandExitCode is not (null or 0))
+        {
+            return ExitCode.CouldNotMeasure;
+        }
+
         if (results.Gates.Any(gate => !gate.Passed))
         {
             return ExitCode.GateFailed;

@@ -81,7 +81,8 @@ public sealed class ConsoleSession : IDisposable
         var saveError = CatchWriteError(() => Save(results));
         StopView();
         var savedTo = _folder is null || saveError is not null ? "" : $"\nSaved to {_folder.FullPath}";
-        var printError = CatchWriteError(() => Terminal.Print(PlainText.Render(Summary.Of(results)) + savedTo));
+        var summary = BuildWarnings.Of(results) + PlainText.Render(Summary.Of(results));
+        var printError = CatchWriteError(() => Terminal.Print(summary + savedTo));
         return Conclusion.Print(results, outputError: saveError ?? printError);
     }
 

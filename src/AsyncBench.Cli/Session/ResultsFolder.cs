@@ -134,7 +134,7 @@ public sealed class ResultsFolder
             var hasEnded = earlier.Complete || earlier.Interrupted || earlier.Fault is not null;
             var hasReplies = earlier.Phases.Any(phase => phase.Completed > 0);
             var hasTimeouts = earlier.Phases.Any(phase => phase.Sent > 0 && phase.OutOfTime > 0);
-            var hasStacks = earlier.Diagnosis is { Snapshots: not 0 };
+            var hasStacks = earlier.Diagnosis is { Snapshots: not 0 } or { Verdict: not Verdict.Unknown };
             return hasEnded && !hasReplies && !hasTimeouts && !hasStacks && earlier.Sizing is null;
         }
         catch (UserException)

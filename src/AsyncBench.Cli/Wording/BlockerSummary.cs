@@ -7,6 +7,7 @@ public static class BlockerSummary
 {
     private const int MaxInFull = 2;
     private const int MaxInOneLine = 5;
+    private const int MaxRoutes = 5;
     private const int MaxFrames = 30;
     private const double MinShareInFull = 0.1;
 
@@ -75,7 +76,8 @@ public static class BlockerSummary
 
         if (blocker.Routes.Count > 0)
         {
-            yield return $"Routes: {string.Join("; ", blocker.Routes)}";
+            var more = blocker.Routes.Count > MaxRoutes ? $"; and {blocker.Routes.Count - MaxRoutes} more" : "";
+            yield return $"Routes: {string.Join("; ", blocker.Routes.Take(MaxRoutes))}{more}";
         }
 
         if (blocker.Phases.Count > 1 || blocker is { Phases: [_], Routes: [] })
@@ -88,6 +90,7 @@ public static class BlockerSummary
 
     private static string PerRequest(Blocker blocker) =>
         blocker.BlockedMsPerRequest is { } ms
-            ? $", for {(blocker.IsEstimated ? "an estimated " : "")}{Text.Ms(ms)} per request"
+            ? $", for {(blocker.IsEstimated ? "an estimated " : "")}{Text.Ms(ms)} "
+                + (blocker.IsFirstRequestOnly ? "in the first request only" : "per request")
             : "";
 }

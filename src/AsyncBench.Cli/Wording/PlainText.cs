@@ -62,12 +62,16 @@ public static class PlainText
     private static IEnumerable<string> Render(Table table)
     {
         var rows = table.Rows.Prepend(table.Headers).Select(row => row.Select(Safe).ToList()).ToList();
-        var widths = table.Headers.Select((_, column) => rows.Max(row => row[column].Length) + ColumnGap).ToList();
+        var remarks = rows.ConvertAll(row => table.EndsInText ? $"  {row[^1]}" : "");
+        var columns = table.Headers.Count - (table.EndsInText ? 1 : 0);
+        var widths = Enumerable.Range(0, columns)
+            .Select(column => rows.Max(row => row[column].Length) + ColumnGap)
+            .ToList();
         var roomForNames = Math.Max(0, Width - 1 - widths.Skip(1).Sum());
         foreach (var (index, row) in rows.Index())
         {
             var name = $"  {row[0]}";
-            var figures = string.Concat(row.Zip(widths, (cell, width) => cell.PadLeft(width)).Skip(1));
+            var figures = string.Concat(row.Zip(widths, (cell, width) => cell.PadLeft(width)).Skip(1)) + remarks[index];
             if (widths[0] <= roomForNames)
             {
                 yield return (name.PadRight(widths[0]) + figures).TrimEnd();

@@ -33,6 +33,9 @@ public sealed record Code(IReadOnlyList<string> Lines) : Block;
 /// <summary>The first column names each row, and the others hold figures.</summary>
 public sealed record Table(IReadOnlyList<string> Headers, IReadOnlyList<IReadOnlyList<string>> Rows) : Block
 {
+    /// <summary>Whether the last column holds words instead.</summary>
+    public bool EndsInText { get; init; }
+
     public static Table Of<T>(IEnumerable<T> rows, params (string Header, Func<T, string> Cell)[] columns)
     {
         var headers = columns.Select(column => column.Header).ToList();

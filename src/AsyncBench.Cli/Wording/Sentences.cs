@@ -25,6 +25,8 @@ public static class Sentences
         {
             Evidence = VerdictText.Evidence(diagnosis, facts),
             Blockers = [.. diagnosis.Blockers.Select(blocker => AddTo(blocker, diagnosis))],
+            FirstUse = [.. diagnosis.FirstUse.Select(blocker => AddTo(blocker, diagnosis))],
+            Background = [.. diagnosis.Background.Select(blocker => AddTo(blocker, diagnosis))],
         };
     }
 

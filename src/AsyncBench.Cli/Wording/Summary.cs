@@ -14,7 +14,7 @@ public static class Summary
         var overview = results.Diagnosis is null ? Overview(phases) : DiagnosedOverview(phases);
         return
         [
-            .. results.Diagnosis is null ? [] : DiagnosisSummary.Of(results.Diagnosis),
+            .. Diagnosis(results),
             .. Section.Of(title, [overview, .. Notes(phases).Select(note => new Paragraph(note))]),
             .. Section.Of("Latency", Latencies(phases)),
             .. Section.Of("Where the mean latency went", TimeSplits(phases)),
@@ -28,6 +28,16 @@ public static class Summary
             .. SizingSummary.Of(results.Sizing),
             .. Section.Finding("Gates", new Bullets([.. results.Gates.Select(GateText.Describe)])),
         ];
+    }
+
+    private static IEnumerable<Section> Diagnosis(RunResults results)
+    {
+        if (results.Diagnosis is not { } diagnosis)
+        {
+            return [];
+        }
+
+        return results.Launcher == Launcher.Scan ? ScanSummary.Of(diagnosis) : DiagnosisSummary.Of(diagnosis);
     }
 
     private static Table Overview(List<PhaseRuns> phases) =>

@@ -24,6 +24,11 @@ public static class VerdictText
     internal static string Evidence(Diagnosis diagnosis, VerdictFacts facts)
     {
         var evidence = Describe(facts, diagnosis.Snapshots, diagnosis.Process?.Cores);
+        if (diagnosis.Endpoints.Count > 0)
+        {
+            return $"{evidence} {ScanSummary.Coverage(diagnosis.Endpoints)}".TrimStart();
+        }
+
         if (diagnosis.Parked.Count == 0)
         {
             return evidence;
@@ -69,6 +74,15 @@ public static class VerdictText
             VerdictReason.ThreadsBlocked =>
                 $"{Threads(facts.BlockedThreads)} blocked and {Text.Count(facts.RunningThreads)} running, "
                     + $"{QueueAndCpu(facts, cores)}.",
+            VerdictReason.EndpointsScanned => "",
+            VerdictReason.NoEndpointReached => "No endpoint answered with a success, so its code may never have run.",
+            VerdictReason.WrongProcess =>
+                "The process did not serve these requests through ASP.NET Core. Name the one behind the URL.",
+            VerdictReason.CommandScanned =>
+                $"The application's code ran in {Text.Count(facts.Processes)} of the command's .NET processes.",
+            VerdictReason.NoApplicationCode =>
+                "No .NET process of the command loaded the application, other than the SDK and the tests. "
+                    + "If both are one assembly, name it with --own.",
             _ => throw new ArgumentOutOfRangeException(nameof(facts)),
         };
 

@@ -8,7 +8,7 @@ namespace AsyncBench.Common.Timing;
 /// Sleeps on the system's finest timer. <c>Thread.Sleep</c> and <c>Task.Delay</c> count whole milliseconds on a clock
 /// that ticks every 4 ms on Linux and every 15.6 ms on Windows. Create it on the thread that will sleep.
 /// </summary>
-internal sealed partial class PreciseSleep : IDisposable
+public sealed partial class PreciseSleep : IDisposable
 {
     private const int SetTimerSlack = 29;
     private const uint HighResolution = 0x2;

@@ -77,6 +77,9 @@ public sealed record Blocker
     /// <summary>The file and line of <see cref="Method"/>.</summary>
     public string? Source { get; init; }
 
+    /// <summary>The same with the file's path, as its compiler saw it.</summary>
+    public string? SourcePath { get; init; }
+
     /// <summary>The library's method that the application called.</summary>
     public string? LibraryCall { get; init; }
 
@@ -99,8 +102,15 @@ public sealed record Blocker
 
     public bool Allowed { get; init; }
 
+    /// <summary>For a scan: whether no request after an endpoint's first blocked here.</summary>
+    public bool IsFirstRequestOnly { get; init; }
+
     /// <summary>The names of the phases in which it was a blocker.</summary>
     public IReadOnlyList<string> Phases { get; init; } = [];
+
+    /// <summary>What an endpoint's list of blockers calls it.</summary>
+    [JsonIgnore]
+    public string Name => Method ?? (IsNamelessHandler ? "the handler" : LibraryCall) ?? BlockedIn;
 
     /// <summary>Whether threads take turns here, so that more of them would only make the line longer.</summary>
     [JsonIgnore]

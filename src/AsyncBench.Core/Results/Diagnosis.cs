@@ -22,6 +22,21 @@ public sealed record Diagnosis
 
     public IReadOnlyList<Blocker> Blockers { get; init; } = [];
 
+    /// <summary>For a scan: the worst first.</summary>
+    public IReadOnlyList<ScannedEndpoint> Endpoints { get; init; } = [];
+
+    /// <summary>For a scan: where a library waited on first use alone. Gates pass over these.</summary>
+    public IReadOnlyList<Blocker> FirstUse { get; init; } = [];
+
+    /// <summary>For a scan: where pool threads waited with no request. Gates pass over these.</summary>
+    public IReadOnlyList<Blocker> Background { get; init; } = [];
+
+    /// <summary>For a scan: the entries of the allow list that matched no blocker.</summary>
+    public IReadOnlyList<string> UnusedAllowEntries { get; init; } = [];
+
+    /// <summary>For a scan: the command that loads the worst endpoint, without secrets.</summary>
+    public string? ProofCommand { get; init; }
+
     public IReadOnlyList<Deadlock> Deadlocks { get; init; } = [];
 
     /// <summary>For a verdict of <c>cpu-bound</c>: where the threads ran.</summary>

@@ -13,6 +13,7 @@ public enum Launcher
     Load,
     Diagnose,
     Size,
+    Scan,
 }
 
 /// <summary>The content of results.json. A value that was not measured is null.</summary>
@@ -28,6 +29,9 @@ public sealed record RunResults
 
     /// <summary>What ended the run early.</summary>
     public string? Fault { get; init; }
+
+    /// <summary>That of the command which <c>scan</c> ran to its end.</summary>
+    public int? CommandExitCode { get; init; }
 
     public required DateTimeOffset StartedAt { get; init; }
 

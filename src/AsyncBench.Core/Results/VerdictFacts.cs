@@ -25,6 +25,19 @@ public enum VerdictReason
     /// <summary>One place blocked now and then, but never for a whole interval.</summary>
     RareBlocking,
     ThreadsBlocked,
+
+    /// <summary>The verdict of a scan, by the waits of each endpoint's requests.</summary>
+    EndpointsScanned,
+    NoEndpointReached,
+
+    /// <summary>The endpoints answered, but the process that was watched served no request.</summary>
+    WrongProcess,
+
+    /// <summary>The verdict of a scan, by the waits in a command's processes.</summary>
+    CommandScanned,
+
+    /// <summary>None of a command's processes loaded any of the application.</summary>
+    NoApplicationCode,
 }
 
 /// <summary>The figures behind a verdict. Those that its reason does not rest on are null.</summary>
@@ -50,6 +63,9 @@ public sealed record VerdictFacts(VerdictReason Reason)
     public int? BlockedSnapshots { get; init; }
 
     public int? RecordedWaits { get; init; }
+
+    /// <summary>Those of a command that ran the application's code.</summary>
+    public int? Processes { get; init; }
 
     public int? CounterReadings { get; init; }
 

@@ -1,3 +1,4 @@
+using AsyncBench.Common;
 using AsyncBench.Core.Results;
 using AsyncBench.Core.Scenarios;
 
@@ -26,6 +27,24 @@ public sealed class RunLog(RunPlan plan, Action<RunEvent> post, TimeProvider tim
         lock (_gate)
         {
             _scenario = _scenario with { Phases = [.. _scenario.Phases, phase] };
+        }
+    }
+
+    /// <summary>Does a run's work. A fault or an interruption ends it, but loses nothing.</summary>
+    public RunResults Complete(Action work, CancellationToken cancellation)
+    {
+        try
+        {
+            work();
+            return Snapshot() with { Complete = true };
+        }
+        catch (Exception) when (cancellation.IsCancellationRequested)
+        {
+            return Snapshot() with { Interrupted = true };
+        }
+        catch (UserException fault) when (!fault.IsBadInput)
+        {
+            return Snapshot() with { Fault = fault.Message };
         }
     }
 

@@ -1,4 +1,3 @@
-using AsyncBench.Common;
 using AsyncBench.Core.Load;
 using AsyncBench.Core.Results;
 using AsyncBench.Core.Scenarios;
@@ -8,34 +7,24 @@ namespace AsyncBench.Core.Running;
 /// <summary>Runs a scenario's phases. A fault or an interruption ends the run, but loses nothing.</summary>
 public sealed class ScenarioRunner(RunLog log, OpenTarget open)
 {
-    public RunResults Run(Scenario scenario, CancellationToken cancellation)
-    {
-        try
-        {
-            // Repeats are interleaved, so that a noisy half minute falls on all phases alike.
-            var leadIn = scenario.LeadIn;
-            for (var repeat = 1; repeat <= log.Plan.Repeats; repeat++)
-            {
-                foreach (var phases in scenario.Groups())
-                {
-                    // Most groups are one phase. The phases of a larger one run at the same time.
-                    using var group = new PhaseGroup(log);
-                    group.Open(phases, repeat, open, cancellation);
-                    group.LeadIn(leadIn, cancellation);
-                    group.RunEach(RunPhase, cancellation);
-                    leadIn = TimeSpan.Zero;
-                }
-            }
+    public RunResults Run(Scenario scenario, CancellationToken cancellation) =>
+        log.Complete(() => RunGroups(scenario, cancellation), cancellation);
 
-            return log.Snapshot() with { Complete = true };
-        }
-        catch (Exception) when (cancellation.IsCancellationRequested)
+    private void RunGroups(Scenario scenario, CancellationToken cancellation)
+    {
+        // Repeats are interleaved, so that a noisy half minute falls on all phases alike.
+        var leadIn = scenario.LeadIn;
+        for (var repeat = 1; repeat <= log.Plan.Repeats; repeat++)
         {
-            return log.Snapshot() with { Interrupted = true };
-        }
-        catch (UserException fault) when (!fault.IsBadInput)
-        {
-            return log.Snapshot() with { Fault = fault.Message };
+            foreach (var phases in scenario.Groups())
+            {
+                // Most groups are one phase. The phases of a larger one run at the same time.
+                using var group = new PhaseGroup(log);
+                group.Open(phases, repeat, open, cancellation);
+                group.LeadIn(leadIn, cancellation);
+                group.RunEach(RunPhase, cancellation);
+                leadIn = TimeSpan.Zero;
+            }
         }
     }
 

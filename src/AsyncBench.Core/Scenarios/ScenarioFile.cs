@@ -1,4 +1,3 @@
-using System.Text;
 using System.Text.Json;
 using AsyncBench.Common;
 
@@ -7,7 +6,7 @@ namespace AsyncBench.Core.Scenarios;
 /// <summary>Reads scenarios: the built-in ones by name, and the user's by path.</summary>
 public static class ScenarioFile
 {
-    public const int MaxLength = 1024 * 1024;
+    public const int MaxMebibytes = 1;
 
     /// <summary>The built-in scenarios, in the order that a newcomer would try them.</summary>
     public static readonly IReadOnlyList<string> BuiltIn =
@@ -30,7 +29,13 @@ public static class ScenarioFile
             return Parse(BuiltInText(nameOrPath), nameOrPath);
         }
 
-        var scenario = Parse(ReadText(nameOrPath), nameOrPath);
+        if (!File.Exists(nameOrPath))
+        {
+            throw UserException.BadInput(
+                $"'{Secrets.MaskUrl(nameOrPath)}' is neither a file nor a built-in scenario ({BuiltInNames}).");
+        }
+
+        var scenario = Parse(TextFile.Read(nameOrPath, MaxMebibytes), nameOrPath);
         var folder = Path.GetDirectoryName(nameOrPath) ?? "";
         var phases = scenario.Phases.Select(phase => phase with { Request = WithBodyFileIn(folder, phase.Request) });
         return scenario with
@@ -76,34 +81,4 @@ public static class ScenarioFile
 
     private static RequestSettings? WithBodyFileIn(string folder, RequestSettings? request) =>
         request?.BodyFile is { } file ? request with { BodyFile = Path.Combine(folder, file) } : request;
-
-    private static string ReadText(string path)
-    {
-        try
-        {
-            using var reader = new StreamReader(path, new UTF8Encoding(false, throwOnInvalidBytes: true));
-            var text = new char[MaxLength + 1];
-            var length = reader.ReadBlock(text);
-            if (length > MaxLength)
-            {
-                throw UserException.BadInput(
-                    $"{path}: a scenario file may be at most 1 MiB. Put a large body in a bodyFile.");
-            }
-
-            return new string(text, 0, length);
-        }
-        catch (DecoderFallbackException)
-        {
-            throw UserException.BadInput($"{path}: this is not Unicode text. Save it as UTF-8.");
-        }
-        catch (Exception fault) when (FileErrors.Matches(fault) && File.Exists(path))
-        {
-            throw UserException.BadInput($"{path}: {fault.Message}");
-        }
-        catch (Exception fault) when (FileErrors.Matches(fault))
-        {
-            throw UserException.BadInput(
-                $"'{Secrets.MaskUrl(path)}' is neither a file nor a built-in scenario ({BuiltInNames}).");
-        }
-    }
 }

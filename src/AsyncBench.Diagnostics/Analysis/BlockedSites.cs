@@ -6,12 +6,18 @@ namespace AsyncBench.Diagnostics.Analysis;
 /// <summary>A span in which a pool thread was blocked: a recorded wait, or what one snapshot stands for.</summary>
 internal sealed record BlockedTime(BlockedThread Thread, TimeRange Range, bool IsRecorded)
 {
+    /// <summary>For a run of the profiler's samples.</summary>
+    public Sampling? Sampling { get; init; }
+
     public double Seconds => Thread.Weight * Range.Seconds;
 
     public static BlockedTime Of(RecordedWait wait)
     {
         var thread = new ThreadStack(wait.ThreadId, wait.Stack, Weight: 1, Facts: default) { Route = wait.Route };
-        return new BlockedTime(new BlockedThread(thread, Holders: []), wait.Range, IsRecorded: true);
+        return new BlockedTime(new BlockedThread(thread, Holders: []), wait.Range, wait.Sampling is null)
+        {
+            Sampling = wait.Sampling,
+        };
     }
 }
 

@@ -5,15 +5,20 @@ using AsyncBench.Diagnostics.Stacks;
 namespace AsyncBench.Diagnostics.Analysis;
 
 /// <summary>Ranks the places where pool threads waited, grouped by the code that makes the wait.</summary>
-/// <param name="backlog">The work that waited in a starved pool; 0 for a pool that was not starved.</param>
-internal sealed class Blockers(
-    AllowList allowList,
-    IReadOnlyList<RouteTraffic> traffic,
-    Func<ThreadStack, bool> isPoolThread,
-    long backlog)
+internal sealed class Blockers(AllowList allowList, ColdStacks coldStacks)
 {
     private const int MaxBlockers = 20;
     private const int MaxCallers = 5;
+
+    public IReadOnlyList<RouteTraffic> Traffic { get; init; } = [];
+
+    /// <summary>The work that waited in a starved pool; 0 for a pool that was not starved.</summary>
+    public long Backlog { get; init; }
+
+    public Func<ThreadStack, bool> IsPoolThread { get; init; } = _ => true;
+
+    /// <summary>Whether each method of the application that calls a library is a blocker of its own.</summary>
+    public bool SplitsByCaller { get; init; }
 
     public List<Blocker> Rank(IEnumerable<BlockedTime> times) =>
         [.. Group(times).Take(MaxBlockers).Select(group => group.Blocker)];
@@ -23,9 +28,9 @@ internal sealed class Blockers(
     {
         var all = blocked.ToList();
         var stacks = all.Select(time => time.Thread.Stack).ToHashSet();
-        var coldStacks = new ColdStacks(stacks);
         var fullStacks = stacks.ToDictionary(stack => stack, coldStacks.RestoreFrames);
-        var places = fullStacks.Values.Distinct().ToDictionary(stack => stack, PlaceOf);
+        var places = fullStacks.Values.Distinct()
+            .ToDictionary(stack => stack, stack => (PlaceOf(stack), CallerOf(stack)));
         var totalSeconds = all.Sum(time => time.Seconds);
         return all
             .Select(time => new PlacedTime(time, fullStacks[time.Thread.Stack]))
@@ -33,6 +38,8 @@ internal sealed class Blockers(
             .OrderByDescending(place => place.Sum(time => time.Seconds))
             .Select(place => (Describe([.. place], totalSeconds), place.Select(time => time.Time).ToList()));
     }
+
+    private string? CallerOf(CallStack stack) => SplitsByCaller ? stack.NearestApplicationFrame?.Id : null;
 
     /// <summary>
     /// One call to a library is one place, whichever of its waits a thread is in. A log sink is one for all calls.
@@ -56,12 +63,13 @@ internal sealed class Blockers(
         var method = stack.NearestApplicationFrame;
         var context = BlockerContexts.Of(stack);
         var costs = new RequestCosts(
-            times.ConvertAll(time => time.Time), context == BlockerContext.BackgroundService ? [] : traffic, backlog);
+            times.ConvertAll(time => time.Time), context == BlockerContext.BackgroundService ? [] : Traffic, Backlog);
         return new Blocker
         {
             Method = method is { IsNameless: true } ? null : method?.Name,
             IsNamelessHandler = method is { IsNameless: true },
             Source = method?.Source,
+            SourcePath = method?.Line,
             Library = stack.Library,
             LibraryCall = stack.LibraryCall?.Name,
             AsyncForm = stack.AsyncForm,
@@ -75,7 +83,7 @@ internal sealed class Blockers(
             Callers = [.. ByBlockedTime(times, time => OtherCaller(time.Stack, method)).Take(MaxCallers)],
             Stack = Lines(stack),
             Holder = DescribeHolder(times),
-            Allowed = times.TrueForAll(time => allowList.Covers(time.Thread)),
+            Allowed = times.Count(time => allowList.Covers(time.Thread)) == times.Count,
         };
     }
 
@@ -101,7 +109,7 @@ internal sealed class Blockers(
             .First();
         var method = stack.NamingFrame;
         var blockedIn = stack.Wait.Proof == WaitProof.None ? null : stack.Wait.Name;
-        return new Holder(method?.ToString(), blockedIn, isPoolThread(holder.Thread), Lines(stack))
+        return new Holder(method?.ToString(), blockedIn, IsPoolThread(holder.Thread), Lines(stack))
         {
             IsRecorded = !holder.IsProbable,
         };

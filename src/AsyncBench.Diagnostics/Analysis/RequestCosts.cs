@@ -15,6 +15,9 @@ internal sealed class RequestCosts
     /// <summary>Waits count as stretched if their median is this many times that of the shortest quarter.</summary>
     private const double MinStretch = 3;
 
+    /// <summary>A little of a recorded wait is spinning, which only samples show.</summary>
+    private const double MaxShareSampled = 0.1;
+
     private readonly IReadOnlyList<BlockedTime> _times;
     private readonly List<RouteTraffic> _traffic;
     private readonly long _backlog;
@@ -40,7 +43,10 @@ internal sealed class RequestCosts
         }
     }
 
-    public bool IsEstimated => WaitsForThreads || !AreRecorded;
+    public bool IsEstimated =>
+        WaitsForThreads
+            || _times.Sum(
+                time => time.IsRecorded ? 0 : time.Seconds) > MaxShareSampled * _times.Sum(time => time.Seconds);
 
     private bool AreRecorded => _times.All(time => time.IsRecorded);
 

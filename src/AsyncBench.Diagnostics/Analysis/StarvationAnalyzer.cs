@@ -32,13 +32,20 @@ public static class StarvationAnalyzer
             return diagnosis with { Clues = Clues.Find(span) };
         }
 
-        var allowList = new AllowList(allowed);
-        var backlog = finding.Verdict == Verdict.Starved ? finding.Facts.PeakQueueLength : null;
-        var blockers = new Blockers(allowList, span.Traffic, pool.IsPoolThread, backlog ?? 0);
-        var hasAllowed = pool.Sites.Any(site => site.Times.Any(time => allowList.Covers(time.Thread)));
+        var times = pool.Sites.SelectMany(site => site.Times).ToList();
+        var coldStacks = new ColdStacks(times.Select(time => time.Thread.Stack).ToHashSet());
+        var loadRoutes = span.Traffic.Where(traffic => traffic.IsOwnLoad).Select(traffic => traffic.Route);
+        var allowList = new AllowList(allowed, coldStacks, [.. loadRoutes]);
+        var blockers = new Blockers(allowList, coldStacks)
+        {
+            Traffic = span.Traffic,
+            Backlog = finding.Verdict == Verdict.Starved ? finding.Facts.PeakQueueLength ?? 0 : 0,
+            IsPoolThread = pool.IsPoolThread,
+        };
+        var hasAllowed = times.Exists(time => allowList.Covers(time.Thread));
         return diagnosis with
         {
-            Blockers = blockers.Rank(pool.Sites.SelectMany(site => site.Times)),
+            Blockers = blockers.Rank(times),
             VerdictWithoutAllowed = hasAllowed ? Decide(thread => !allowList.Covers(thread)).Verdict : null,
         };
 

@@ -23,6 +23,9 @@ public sealed record Recording(WatchedProcess Process)
     /// <summary>Whether the process wrote events faster than they could be kept.</summary>
     internal bool HasLostEvents { get; init; }
 
+    /// <summary>Whether any of the user's assemblies was loaded, other than their tests.</summary>
+    internal bool HasApplicationCode { get; init; }
+
     internal Recording Within(TimeRange range) =>
         this with
         {
@@ -73,4 +76,11 @@ internal sealed record RecordedWait(int ThreadId, TimeRange Range, CallStack Sta
 {
     /// <summary>That of the request which waited, where request events show it.</summary>
     public string? Route { get; init; }
+
+    /// <summary>Null for a wait that the runtime recorded.</summary>
+    public Sampling? Sampling { get; init; }
 }
+
+/// <summary>How the profiler saw a wait. Its thread may have been working in native code.</summary>
+/// <param name="Asleep">How often the system said meanwhile that the thread was asleep.</param>
+internal sealed record Sampling(int Samples, int Asleep, int Awake);

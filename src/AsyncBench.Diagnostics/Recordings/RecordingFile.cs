@@ -32,13 +32,15 @@ public static class RecordingFile
             Waits = [.. recording.Waits.Select(ToSavedWait)],
             Traffic = recording.Traffic,
             HasLostEvents = recording.HasLostEvents,
+            HasApplicationCode = recording.HasApplicationCode,
         };
         JsonSerializer.Serialize(file, content, Format);
 
         SavedThread ToSaved(ThreadStack thread) =>
             new(thread.ThreadId, indexes[thread.Stack], thread.Weight, thread.Facts, thread.LockOwnerId, thread.Route);
 
-        SavedWait ToSavedWait(RecordedWait wait) => new(wait.ThreadId, wait.Range, indexes[wait.Stack], wait.Route);
+        SavedWait ToSavedWait(RecordedWait wait) =>
+            new(wait.ThreadId, wait.Range, indexes[wait.Stack], wait.Route, wait.Sampling);
     }
 
     /// <exception cref="JsonException">The file is not a recording.</exception>
@@ -60,6 +62,7 @@ public static class RecordingFile
             Waits = [.. content.Waits.Select(ToWait)],
             Traffic = content.Traffic,
             HasLostEvents = content.HasLostEvents,
+            HasApplicationCode = content.HasApplicationCode,
         };
 
         ThreadStack ToThread(SavedThread saved) =>
@@ -70,7 +73,7 @@ public static class RecordingFile
             };
 
         RecordedWait ToWait(SavedWait saved) =>
-            new(saved.Thread, saved.Range, StackAt(saved.Stack)) { Route = saved.Route };
+            new(saved.Thread, saved.Range, StackAt(saved.Stack)) { Route = saved.Route, Sampling = saved.Sampling };
 
         CallStack StackAt(int index) =>
             stacks.ElementAtOrDefault(index) ?? throw new JsonException($"There is no stack {index}.");
@@ -87,6 +90,8 @@ public static class RecordingFile
         public IReadOnlyList<RouteTraffic> Traffic { get; init; } = [];
 
         public bool HasLostEvents { get; init; }
+
+        public bool HasApplicationCode { get; init; }
     }
 
     private sealed record SavedSnapshot(TimeSpan At, [property: JsonRequired] IReadOnlyList<SavedThread> Threads);
@@ -99,5 +104,10 @@ public static class RecordingFile
         int? LockOwner,
         string? Route);
 
-    private sealed record SavedWait(int Thread, [property: JsonRequired] TimeRange Range, int Stack, string? Route);
+    private sealed record SavedWait(
+        int Thread,
+        [property: JsonRequired] TimeRange Range,
+        int Stack,
+        string? Route,
+        Sampling? Sampling);
 }

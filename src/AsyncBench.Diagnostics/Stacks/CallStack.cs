@@ -102,8 +102,9 @@ internal sealed class CallStack
             or "System.Threading.WindowsThreadPool.DispatchCallback";
 
     private static bool IsRequestLoop(Frame frame) =>
-        frame.Type.StartsWith("Microsoft.AspNetCore.Server.", StringComparison.Ordinal)
-        && frame.Type.Contains("+<ProcessRequest", StringComparison.Ordinal);
+        frame.IsAspNetCore
+        && (frame.Type.Contains("+<ProcessRequest", StringComparison.Ordinal)
+            || frame.Type.Contains("<RunRequestAsync", StringComparison.Ordinal));
 
     private static bool IsWorkerRoot(Frame frame) =>
         frame.Id == "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";

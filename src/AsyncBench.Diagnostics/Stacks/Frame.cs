@@ -14,6 +14,9 @@ internal enum Owner
     Framework,
     Library,
     Application,
+
+    /// <summary>A test project, or the framework that runs it.</summary>
+    Tests,
 }
 
 /// <summary>One method on a stack, named as the runtime spells it, with compiler-generated names.</summary>
@@ -29,8 +32,16 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
     public static readonly Frame Yield =
         new("System.Threading.Thread", "Yield", "System.Private.CoreLib", Owner.Runtime) { IsRestored = true };
 
-    /// <summary>The file and line, where a PDB is at hand.</summary>
-    public string? Source { get; init; }
+    /// <summary>The same goes for this one.</summary>
+    public static readonly Frame MonitorWait =
+        new("System.Threading.Monitor", "Wait", "System.Private.CoreLib", Owner.Runtime) { IsRestored = true };
+
+    /// <summary>The file's path and the line, as in <c>/src/Orders.cs:12</c>, where a PDB is at hand.</summary>
+    public string? Line { get; init; }
+
+    /// <summary>The same with the file's name alone.</summary>
+    [JsonIgnore]
+    public string? Source => Line?[(Line.LastIndexOfAny(['/', '\\']) + 1)..];
 
     /// <summary>Whether it is within a <c>lock</c> block or the like; null if its assembly is unreadable.</summary>
     public bool? IsInsideLock { get; init; }
@@ -53,6 +64,10 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
 
     [JsonIgnore]
     public bool IsAspNetCore => Assembly.StartsWith("Microsoft.AspNetCore", StringComparison.Ordinal);
+
+    /// <summary>Whether it is the program's Main, which goes on on a pool thread after an <c>await</c>.</summary>
+    [JsonIgnore]
+    public bool IsMain => Name.EndsWith(".Main", StringComparison.Ordinal);
 
     [JsonIgnore]
     public bool IsNameless => Method == Nameless.Method;

@@ -36,7 +36,7 @@ internal static partial class Waits
     [
         Row(
             new(WaitKind.Task, "Task.Wait", WaitProof.Certain),
-            @"Tasks\.Task\.(Wait|WaitAll|WaitAny|InternalWait|SpinThenBlockingWait|GetResultCore|get_Result)\w*",
+            @"Tasks\.Task\.(Wait|WaitAll|WaitAny|InternalWait|Spin(ThenBlocking)?Wait|GetResultCore|get_Result)\w*",
             @"Tasks\.ValueTask\.get_Result",
             @"CompilerServices\.[\w+]*Awaiter\.(GetResult|HandleNonSuccess\w*)"),
         Row(

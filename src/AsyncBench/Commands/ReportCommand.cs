@@ -42,7 +42,7 @@ internal sealed class ReportCommand
         }
 
         var report = new Report(results, baseline);
-        var folder = OpenFolder(path, parsed.GetValue(_out));
+        var folder = OpenFolder(path, parsed.GetValue(_out), results.Launcher);
         ReportFiles.Save(report, folder);
         Terminal.Print($"{PlainText.Render(report.Sections)}\nSaved to {folder.FullPath}");
 
@@ -52,7 +52,7 @@ internal sealed class ReportCommand
     }
 
     /// <summary>This run's reports may be replaced. Another run's reports and the user's files may not.</summary>
-    private static ResultsFolder OpenFolder(string resultsPath, string? chosen)
+    private static ResultsFolder OpenFolder(string resultsPath, string? chosen, Launcher launcher)
     {
         var besideResults = Path.GetFileName(resultsPath) == ResultsFile.Name
             ? Path.GetDirectoryName(resultsPath)!
@@ -64,7 +64,7 @@ internal sealed class ReportCommand
                 $"{folder.FullPath} holds the results of another run. Choose another folder with --out.");
         }
 
-        if (ReportFiles.FindForeignFile(folder) is { } foreign)
+        if (ReportFiles.FindForeignFile(folder, launcher) is { } foreign)
         {
             throw UserException.BadInput(
                 $"{foreign} is not a report of asyncbench, and would be replaced. "

@@ -12,14 +12,18 @@ internal sealed partial class RequestFlags
 {
     private readonly Option<string?> _method =
         Flag.Text("--method -X METHOD", "The request's method. [default: GET; POST with a body]");
-    private readonly Option<string[]> _headers =
-        Flag.Repeatable("--header -H NAME:VALUE", "A header, such as \"Accept: application/json\".", text => text);
+    private readonly Option<string[]> _headers = HeaderFlag();
     private readonly Option<string?> _body = Flag.Text("--body TEXT", "The request's body.");
     private readonly Option<string?> _bodyFile = Flag.Text("--body-file FILE", "A file to send as the body.");
-    private readonly Option<bool> _insecure =
-        Flag.Switch("--insecure -k", "Accept any certificate, such as a development one.");
+    private readonly Option<bool> _insecure = InsecureFlag();
 
     public IReadOnlyList<Option> Options => [_method, _headers, _body, _bodyFile, _insecure];
+
+    public static Option<string[]> HeaderFlag() =>
+        Flag.Repeatable("--header -H NAME:VALUE", "A header, such as \"Accept: application/json\".", text => text);
+
+    public static Option<bool> InsecureFlag() =>
+        Flag.Switch("--insecure -k", "Accept any certificate, such as a development one.");
 
     public bool AreGiven(ParseResult parsed) => Options.Any(parsed.IsGiven);
 
@@ -76,7 +80,7 @@ internal sealed partial class RequestFlags
     }
 
     /// <summary>A header that is given twice becomes one, with both values.</summary>
-    private static Dictionary<string, string> ReadHeaders(string[] lines)
+    public static Dictionary<string, string> ReadHeaders(string[] lines)
     {
         var headers = new Dictionary<string, string>(StringComparer.OrdinalIgnoreCase);
         foreach (var line in lines)

@@ -1,8 +1,21 @@
+using AsyncBench.Cli.Flags;
+
 namespace AsyncBench.Diagnosing;
 
 /// <summary>Which process to diagnose.</summary>
 internal abstract record ProcessSelector
 {
+    /// <summary>As it is given on a command line, without secrets.</summary>
+    public IEnumerable<string> Words() =>
+        this switch
+        {
+            Id id => ["--pid", $"{id.Value}"],
+            Name name => ["--process", name.Value],
+            DiagnosticPort port => ["--diagnostic-port", port.Path],
+            Start start => RepeatCommand.MaskStarted(start.Command),
+            _ => throw new InvalidOperationException("The process is selected in an unknown way."),
+        };
+
     public sealed record Id(int Value) : ProcessSelector;
 
     public sealed record Name(string Value) : ProcessSelector;

@@ -1,6 +1,4 @@
-using System.ComponentModel;
 using System.Diagnostics;
-using AsyncBench.Common;
 using AsyncBench.Diagnostics.Sources.Live;
 
 namespace AsyncBench.Diagnosing;
@@ -32,39 +30,13 @@ internal sealed class StartedService : IDisposable
     public static StartedService Start(ProcessSelector.Start selector, TimeProvider time)
     {
         // The output is not passed on: a service that logs each request would bury the run's own lines.
-        var program = selector.Command[0];
-        var start = new ProcessStartInfo(program, selector.Command.Skip(1))
-        {
-            RedirectStandardInput = true,
-            RedirectStandardOutput = true,
-            RedirectStandardError = true,
-        };
+        var start = UserCommand.StartInfo(selector);
+        start.RedirectStandardInput = true;
+        start.RedirectStandardOutput = true;
+        start.RedirectStandardError = true;
         var finder = new ServiceFinder(time);
         start.Environment[ServiceFinder.Variable] = finder.Marker;
-        if (selector.Cores is { } cores)
-        {
-            start.Environment["DOTNET_PROCESSOR_COUNT"] = $"{cores}";
-        }
-
-        if (selector.MinThreads is { } minThreads)
-        {
-            start.Environment["DOTNET_ThreadPool_ForceMinWorkerThreads"] = $"{minThreads:X}";
-        }
-
-        try
-        {
-            return new StartedService(Process.Start(start)!, finder);
-        }
-        catch (Win32Exception fault)
-        {
-            // The exception's own message also names the working directory, at length.
-            var reason = new Win32Exception(fault.NativeErrorCode).Message;
-            throw UserException.BadInput($"Cannot start '{program}': {reason}.");
-        }
-        catch (InvalidOperationException fault)
-        {
-            throw UserException.BadInput($"Cannot start '{program}': {fault.Message}");
-        }
+        return new StartedService(UserCommand.Start(start), finder);
     }
 
     /// <summary>Null while the command has started no .NET process.</summary>

@@ -12,7 +12,7 @@ internal static partial class Markdown
         [
             $"## {Escape(report.Title)}",
             .. report.Findings.SelectMany(Render),
-            "![Requests per second and pool threads over time](chart.svg)",
+            .. report.Series.Count == 0 ? [] : new[] { "![Requests per second and pool threads over time](chart.svg)" },
             .. report.Details.SelectMany(Render),
         ];
         return string.Join("\n\n", blocks) + "\n";
@@ -48,7 +48,8 @@ internal static partial class Markdown
 
     private static string Render(Table table)
     {
-        var alignment = $"| ---{string.Concat(table.Headers.Skip(1).Select(_ => " | ---:"))} |";
+        var last = table.EndsInText ? "---" : "---:";
+        var alignment = $"| ---{string.Concat(table.Headers.Skip(2).Select(_ => " | ---:"))} | {last} |";
         return string.Join('\n', [Row(table.Headers), alignment, .. table.Rows.Select(Row)]);
     }
 

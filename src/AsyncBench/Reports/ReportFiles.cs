@@ -1,6 +1,8 @@
 using System.Text;
 using AsyncBench.Cli.Session;
 using AsyncBench.Common;
+using AsyncBench.Core.Results;
+using AsyncBench.Diagnosing;
 using Microsoft.AspNetCore.Components;
 using Microsoft.AspNetCore.Components.Web;
 using Microsoft.Extensions.DependencyInjection;
@@ -17,27 +19,38 @@ internal static class ReportFiles
     /// <summary>Enough to find each signature. That of chart.svg follows the grid lines of its first axis.</summary>
     private const int SignatureSearchLength = 64 * 1024;
 
-    private static readonly ReportFile[] All =
+    private static readonly ReportFile[] Pages =
     [
         new("report.html", "<title>AsyncBench: ", RenderHtml),
         new("summary.md", "## AsyncBench: ", Markdown.Render),
+    ];
+
+    private static readonly ReportFile[] OfScan =
+    [
+        .. Pages,
+        new(AllowFile.Name, AllowFile.Heading, report => AllowFile.Render(report.Results.Diagnosis?.Blockers ?? [])),
+    ];
+
+    private static readonly ReportFile[] OfLoad =
+    [
+        .. Pages,
         new("chart.svg", Charts.TimeAxisTitle, report => Charts.Overview(report.Series)),
         new(SamplesFile, "phase,repeat,seconds,lengthSeconds,", report => Spreadsheets.Samples(report.Results)),
         new(JMeterFile, "Label,# Samples,", report => Spreadsheets.JMeterSummary(report.Results)),
     ];
 
-    public static IReadOnlyList<string> Names { get; } = [.. All.Select(file => file.Name)];
+    public static IReadOnlyList<string> NamesFor(Launcher launcher) => [.. Of(launcher).Select(file => file.Name)];
 
     public static void Save(Report report, ResultsFolder folder)
     {
-        foreach (var file in All)
+        foreach (var file in Of(report.Results.Launcher))
         {
             folder.Write(file.Name, stream => stream.Write(Encoding.UTF8.GetBytes(file.Render(report))));
         }
     }
 
     /// <summary>The path of a file that has a report's name but is someone else's; null if there is none.</summary>
-    public static string? FindForeignFile(ResultsFolder folder)
+    public static string? FindForeignFile(ResultsFolder folder, Launcher launcher)
     {
         // JMeter's own summary.csv looks exactly like ours, but has no samples.csv beside it.
         if (File.Exists(folder.PathOf(JMeterFile)) && !File.Exists(folder.PathOf(SamplesFile)))
@@ -45,9 +58,11 @@ internal static class ReportFiles
             return folder.PathOf(JMeterFile);
         }
 
-        var foreign = All.FirstOrDefault(file => IsForeign(folder.PathOf(file.Name), file.Signature));
+        var foreign = Of(launcher).FirstOrDefault(file => IsForeign(folder.PathOf(file.Name), file.Signature));
         return foreign is null ? null : folder.PathOf(foreign.Name);
     }
+
+    private static ReportFile[] Of(Launcher launcher) => launcher == Launcher.Scan ? OfScan : OfLoad;
 
     private static bool IsForeign(string path, string signature)
     {

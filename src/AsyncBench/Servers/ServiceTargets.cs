@@ -18,22 +18,17 @@ internal sealed class ServiceTargets
             .Distinct()
             .ToDictionary(settings => settings, settings => new Request(settings));
 
-    public Target Open(Phase phase, CancellationToken cancellation) =>
-        TryOpen(phase, cancellation) ?? throw NotListening(phase);
+    public static UserException NotListening(Uri url) =>
+        UserException.CouldNotMeasure(
+            $"Nothing accepts connections at {url.Host}:{url.Port}. Start the service, or check the URL.");
 
-    /// <summary>Null while nothing listens at the phase's URL.</summary>
-    public Target? TryOpen(Phase phase, CancellationToken cancellation)
+    public Uri UrlOf(Phase phase) => _requests[SettingsOf(phase)].Url;
+
+    public Target Open(Phase phase, CancellationToken cancellation)
     {
         var request = _requests[SettingsOf(phase)];
-        var address = Addresses.FindListening(request.Url, cancellation);
-        return address is null ? null : new Target { Load = (request, address) };
-    }
-
-    public UserException NotListening(Phase phase)
-    {
-        var url = _requests[SettingsOf(phase)].Url;
-        return UserException.CouldNotMeasure(
-            $"Nothing accepts connections at {url.Host}:{url.Port}. Start the service, or check the URL.");
+        var address = Addresses.FindListening(request.Url, cancellation) ?? throw NotListening(request.Url);
+        return new Target { Load = (request, address) };
     }
 
     private static RequestSettings SettingsOf(Phase phase) =>

@@ -86,9 +86,9 @@ public class ScenarioFileTests : Workspace
     {
         static string Phases(int count) => $"{{ \"phases\": [{string.Join(',', Enumerable.Repeat("{}", count))}] }}";
 
-        var atBothLimits = Write("a.json", Phases(1000).PadRight(ScenarioFile.MaxLength));
+        var atBothLimits = Write("a.json", Phases(1000).PadRight((ScenarioFile.MaxMebibytes << 20)));
         var tooMany = Write("b.json", Phases(1001));
-        var tooLong = Write("c.json", Phases(1).PadRight(ScenarioFile.MaxLength + 1));
+        var tooLong = Write("c.json", Phases(1).PadRight((ScenarioFile.MaxMebibytes << 20) + 1));
 
         Assert.Equal(1000, ScenarioFile.Open(atBothLimits).Phases.Count);
         Assert.Contains("1 to 1000 phases", Assert.Throws<UserException>(() => ScenarioFile.Open(tooMany)).Message);

@@ -102,7 +102,7 @@ public sealed class Request
         return reply;
     }
 
-    private static bool IsPublicHeader(string name) =>
+    public static bool IsPublicHeader(string name) =>
         name.ToUpperInvariant().Split('-')[0] is "HOST" or "USER" or "ACCEPT" or "CONTENT";
 
     private OrderedDictionary<string, string> BuildHeaders(RequestSettings settings, int bodyLength)

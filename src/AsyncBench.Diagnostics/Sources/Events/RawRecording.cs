@@ -17,6 +17,8 @@ internal sealed record RawRecording(WatchedProcess Process, SymbolTable Symbols,
 
     public LockOwners LockOwners { get; init; } = new();
 
+    public SleepLog Sleeps { get; init; } = new();
+
     public bool HasLostEvents { get; init; }
 
     /// <param name="origin">The recording's time zero.</param>
@@ -24,7 +26,7 @@ internal sealed record RawRecording(WatchedProcess Process, SymbolTable Symbols,
     public Recording WithNames(TimeSpan origin, IReadOnlyList<string> own)
     {
         var stacks = Snapshots.SelectMany(snapshot => snapshot.Threads).Select(thread => thread.Sample.Addresses);
-        using var frames = new FrameReader(Symbols, stacks.Distinct(), Files, own);
+        using var frames = new FrameReader(Symbols, Process.Name, stacks.Distinct(), Files, own);
         return new Recording(Process with { Name = frames.Program, Runtime = Symbols.RuntimeName() })
         {
             Readings = [.. Readings.Select(reading => reading with { At = reading.At - origin })],
@@ -32,6 +34,7 @@ internal sealed record RawRecording(WatchedProcess Process, SymbolTable Symbols,
             Waits = [.. Waits.Select(wait => Name(wait, frames, origin))],
             Traffic = [.. Requests.SelectMany(log => log.Traffic(origin))],
             HasLostEvents = HasLostEvents,
+            HasApplicationCode = frames.HasApplicationCode,
         };
     }
 
@@ -52,11 +55,19 @@ internal sealed record RawRecording(WatchedProcess Process, SymbolTable Symbols,
         }
     }
 
-    private RecordedWait Name(RawWait wait, FrameReader frames, TimeSpan origin) =>
-        new(wait.ThreadId, new TimeRange(wait.From - origin, wait.To - origin), frames.Read(wait.Addresses, wait.From))
+    private RecordedWait Name(RawWait wait, FrameReader frames, TimeSpan origin)
+    {
+        var stack = frames.Read(wait.Addresses, wait.From);
+        stack = wait.IsMonitorWait ? frames.WithMonitorWait(stack) : stack;
+        var (asleep, awake) = Sleeps.During(wait);
+        var middle = (wait.From + wait.To) / 2;
+        return new RecordedWait(wait.ThreadId, new TimeRange(wait.From - origin, wait.To - origin), stack)
         {
-            Route = FindRoute(log => log.RouteOf(wait.Activity)),
+            Route = FindRoute(log => log.RouteOf(wait.Activity))
+                ?? (stack.IsStartOfRequest ? FindRoute(log => log.LastRouteOn(wait.ThreadId, middle)) : null),
+            Sampling = wait.Samples > 0 ? new Sampling(wait.Samples, asleep, awake) : null,
         };
+    }
 
     private string? FindRoute(Func<RequestLog, string?> find) =>
         Requests.Select(find).OfType<string>().FirstOrDefault();

@@ -8,7 +8,18 @@ namespace AsyncBench.Diagnostics.Sources.Events;
 
 /// <summary>A wait whose stack is still addresses. Its times are moments on the <c>Clock</c>.</summary>
 /// <param name="Activity">The id of the request that waited, while requests are traced.</param>
-internal readonly record struct RawWait(int ThreadId, TimeSpan From, TimeSpan To, ulong[] Addresses, Guid Activity);
+/// <param name="Samples">For a wait that the profiler saw; 0 for one that the runtime recorded.</param>
+internal readonly record struct RawWait(
+    int ThreadId,
+    TimeSpan From,
+    TimeSpan To,
+    ulong[] Addresses,
+    Guid Activity,
+    int Samples = 0)
+{
+    /// <summary>Whether its event says that it is a <c>Monitor.Wait</c>, as a task's wait is.</summary>
+    public bool IsMonitorWait { get; init; }
+}
 
 /// <summary>
 /// Every wait on a task, monitor, semaphore or event, from the runtime's wait events. .NET 8 raises none.
@@ -58,7 +69,10 @@ internal sealed class WaitLog
         lock (_gate)
         {
             var now = start.Moment();
-            _openByThread[start.ThreadID] = new RawWait(start.ThreadID, now, now, stack, start.ActivityID);
+            _openByThread[start.ThreadID] = new RawWait(start.ThreadID, now, now, stack, start.ActivityID)
+            {
+                IsMonitorWait = start.WaitSource == WaitHandleWaitSource.MonitorWait,
+            };
         }
     }
 

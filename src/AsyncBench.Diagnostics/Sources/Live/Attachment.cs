@@ -2,6 +2,7 @@ using System.Collections.Concurrent;
 using System.Net.Sockets;
 using AsyncBench.Common;
 using AsyncBench.Core.Probes;
+using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Sources.Symbols;
 using Microsoft.Diagnostics.NETCore.Client;
 
@@ -13,17 +14,19 @@ public sealed class Attachment : IDisposable
     private readonly DiagnosticsClientConnector? _listener;
     private readonly string? _program;
 
-    private Attachment(DiagnosticsClient client, int processId, bool isVisible, DiagnosticsClientConnector? listener)
+    private Attachment(DiagnosticsClient client, ProcessInfo info, int? localId, DiagnosticsClientConnector? listener)
     {
         Client = client;
-        ProcessId = processId;
-        LocalId = isVisible ? processId : null;
+        Info = info;
+        LocalId = localId;
         _listener = listener;
-        _program = isVisible ? ProgramOf(processId) : null;
+        _program = localId is { } id ? ProgramOf(id) : null;
     }
 
-    /// <summary>The id that the process has for itself.</summary>
-    public int ProcessId { get; }
+    /// <summary>Its id here or, in another container, the one that it has for itself.</summary>
+    public int ProcessId => LocalId ?? Info.Id;
+
+    internal ProcessInfo Info { get; }
 
     internal DiagnosticsClient Client { get; }
 
@@ -39,8 +42,7 @@ public sealed class Attachment : IDisposable
         try
         {
             // The first call shows whether the process can be attached to at all.
-            ProcessInfo.Read(client, cancellation);
-            return new Attachment(client, id, isVisible: true, listener: null);
+            return new Attachment(client, ProcessInfo.Read(client, cancellation), id, listener: null);
         }
         catch (EventPipeException fault)
         {
@@ -60,7 +62,7 @@ public sealed class Attachment : IDisposable
             var never = CancellationToken.None;
             EventPipe.Call(_ => Task.Run(client.ResumeRuntime, never), EventPipe.Timeout, never);
             var info = ProcessInfo.Read(client, cancellation);
-            attachment = new Attachment(client, info.Id, IsVisible(info), listener);
+            attachment = new Attachment(client, info, IsVisible(info) ? info.Id : null, listener);
             return attachment;
         }
         catch (EventPipeException fault)
@@ -77,6 +79,9 @@ public sealed class Attachment : IDisposable
     }
 
     public void Dispose() => Close(_listener);
+
+    internal WatchedProcess Describe() =>
+        new(ProcessId, Info.Program == "" ? null : Info.Program, Runtime: null, Cores: null, CpuQuota: null);
 
     internal ProcessFiles Files() => new(LocalPath, _program);
 

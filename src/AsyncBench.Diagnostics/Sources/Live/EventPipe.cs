@@ -23,7 +23,7 @@ internal static class EventPipe
     private static readonly TimeSpan RundownTimeout = 2 * Timeout;
 
     /// <summary>A provider with no events, for a trace that is wanted only for what comes at its end.</summary>
-    private static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
+    public static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
 
     /// <summary>The watched process allocates it as it fills. A burst of 2,000 deep stacks needs a few MB.</summary>
     private const int BufferMegabytes = 24;
@@ -77,19 +77,18 @@ internal static class EventPipe
         return Ask(token => client.StartEventPipeSessionAsync(providers, rundown, megabytes, token), cancellation);
     }
 
-    /// <summary>Reads what a process writes at the end of every trace.</summary>
+    /// <summary>Reads the names and addresses of all of a process's methods.</summary>
     /// <returns>The number of events that were lost.</returns>
-    public static int ReadEnd(
+    public static int ReadRundown(
         DiagnosticsClient client,
-        bool rundown,
         Action<TraceEventSource> listen,
         CancellationToken cancellation)
     {
-        using var trace = Start(client, [NoEvents], rundown, cancellation);
+        using var trace = Start(client, [NoEvents], rundown: true, cancellation);
 
         // The stop returns only once everything is written, so the reading cannot wait for it.
         var reading = Task.Run(Read, CancellationToken.None);
-        Call(token => Task.WhenAll(trace.StopAsync(token), reading), rundown ? RundownTimeout : Timeout, cancellation);
+        Call(token => Task.WhenAll(trace.StopAsync(token), reading), RundownTimeout, cancellation);
         return reading.Result;
 
         int Read()

@@ -2,7 +2,6 @@ using System.Collections.Concurrent;
 using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Probes;
-using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Sources.Events;
 
@@ -141,7 +140,7 @@ public sealed class LiveRecorder : IDisposable
     public Recording ToRecording(IReadOnlyList<string> own, TimeSpan? since = null)
     {
         var from = _origin + since ?? TimeSpan.MinValue;
-        var process = new WatchedProcess(_process.ProcessId, Name: null, Runtime: null, _counters.Cores, _quotaCores);
+        var process = _process.Describe() with { Cores = _counters.Cores, CpuQuota = _quotaCores };
         var raw = new RawRecording(process, _runtime.Symbols, _process.Files())
         {
             Readings = [.. _counters.Readings.Where(reading => reading.At >= from)],

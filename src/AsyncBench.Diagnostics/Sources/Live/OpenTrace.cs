@@ -34,15 +34,17 @@ internal sealed class OpenTrace : IDisposable
         CancellationToken cancellation) =>
         new(EventPipe.Start(process.Client, providers, rundown: false, cancellation), trace => trace.Read(listen));
 
+    /// <param name="listenToEventSources">The events of an <c>EventSource</c> come apart, and without stacks.</param>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
     public static OpenTrace StartWithStacks(
         Attachment process,
         EventPipeProvider[] providers,
         Action<TraceEventSource, StackReader> listen,
-        CancellationToken cancellation)
+        CancellationToken cancellation,
+        Action<TraceEventSource>? listenToEventSources = null)
     {
         var session = EventPipe.Start(process.Client, providers, rundown: false, cancellation);
-        return new OpenTrace(session, trace => trace.ReadWithStacks(process, listen));
+        return new OpenTrace(session, trace => trace.ReadWithStacks(process, listen, listenToEventSources));
     }
 
     /// <summary>Ends the trace, and waits until all of it is read.</summary>
@@ -73,10 +75,14 @@ internal sealed class OpenTrace : IDisposable
         events.Process();
     }
 
-    private void ReadWithStacks(Attachment process, Action<TraceEventSource, StackReader> listen)
+    private void ReadWithStacks(
+        Attachment process,
+        Action<TraceEventSource, StackReader> listen,
+        Action<TraceEventSource>? listenToEventSources)
     {
         using var events = TraceLog.CreateFromEventPipeSession(_session);
         _rawEvents = RawEventsOf(events.TraceLog);
+        listenToEventSources?.Invoke(_rawEvents);
         listen(events, new StackReader(events.TraceLog, process.KnownStacks));
         events.Process();
     }

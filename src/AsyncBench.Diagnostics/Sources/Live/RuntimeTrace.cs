@@ -33,7 +33,7 @@ internal sealed class RuntimeTrace : IDisposable
     /// <summary>Names the methods that ran before the trace began.</summary>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
     public void FetchNames(Attachment process, CancellationToken cancellation) =>
-        _hasLostNames = EventPipe.ReadEnd(process.Client, rundown: true, Symbols.Listen, cancellation) > 0;
+        _hasLostNames = EventPipe.ReadRundown(process.Client, Symbols.Listen, cancellation) > 0;
 
     public void Dispose() => Trace.Dispose();
 

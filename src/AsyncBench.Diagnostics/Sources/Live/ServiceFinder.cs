@@ -1,4 +1,3 @@
-using System.Text.RegularExpressions;
 using AsyncBench.Common;
 using AsyncBench.Common.Probing;
 using Microsoft.Diagnostics.NETCore.Client;
@@ -9,7 +8,7 @@ namespace AsyncBench.Diagnostics.Sources.Live;
 /// Finds the service among the processes that a command starts, such as <c>dotnet run</c> or a script. They all inherit
 /// a variable, which tells them from the machine's other processes on every system.
 /// </summary>
-public sealed partial class ServiceFinder(TimeProvider time)
+public sealed class ServiceFinder(TimeProvider time)
 {
     public const string Variable = "ASYNCBENCH_STARTED";
 
@@ -66,7 +65,13 @@ public sealed partial class ServiceFinder(TimeProvider time)
             var client = new DiagnosticsClient(id);
             var variables = EventPipe.Ask(token => Task.Run(client.GetProcessEnvironment, token), cancellation);
             var isFromCommand = variables.GetValueOrDefault(Variable) == Marker;
-            _isService[id] = isFromCommand && !SdkProgram().IsMatch(ProcessInfo.Read(client, cancellation).CommandLine);
+            var info = ProcessInfo.Read(client, cancellation);
+            if (info.Program == "")
+            {
+                return false;
+            }
+
+            _isService[id] = isFromCommand && !info.IsSdk;
             return _isService[id];
         }
         catch (EventPipeException)
@@ -96,8 +101,4 @@ public sealed partial class ServiceFinder(TimeProvider time)
         return Processes.IfAccessible(
             () => descriptors.EnumerateFileSystemInfos().Any(file => sockets.Contains(file.LinkTarget ?? "")));
     }
-
-    // The dotnet command itself, MSBuild and the compilers run from the SDK's folder.
-    [GeneratedRegex(@"[\\/]sdk[\\/]\d+\.\d+\.\d+[^\\/]*[\\/]")]
-    private static partial Regex SdkProgram();
 }

@@ -10,14 +10,15 @@ namespace AsyncBench.Diagnostics.Sources.Live;
 internal static class ThreadStates
 {
     /// <summary>The facts by thread id; none for a process in another container.</summary>
-    public static Dictionary<int, ThreadFacts> Read(int? processId)
+    /// <param name="only">The threads that are wanted, where asking for fewer saves time; null for all.</param>
+    public static Dictionary<int, ThreadFacts> Read(int? processId, IEnumerable<int>? only = null)
     {
         if (processId is not { } id || !(OperatingSystem.IsLinux() || OperatingSystem.IsWindows()))
         {
             return [];
         }
 
-        return Processes.IfAccessible(() => OperatingSystem.IsLinux() ? ReadLinux(id) : ReadWindows(id)) ?? [];
+        return Processes.IfAccessible(() => OperatingSystem.IsLinux() ? ReadLinux(id, only) : ReadWindows(id)) ?? [];
     }
 
     /// <summary>A thread was asleep during a snapshot only if it was so both before and after.</summary>
@@ -28,16 +29,17 @@ internal static class ThreadStates
         return new ThreadFacts(isKnown ? isAsleep : null, after.HasPoolName ?? before.HasPoolName, after.Sleeps);
     }
 
-    private static Dictionary<int, ThreadFacts> ReadLinux(int id)
+    private static Dictionary<int, ThreadFacts> ReadLinux(int id, IEnumerable<int>? only)
     {
         Dictionary<int, ThreadFacts> threads = [];
-        foreach (var folder in Directory.EnumerateDirectories($"/proc/{id}/task"))
+        var threadIds = only ?? Directory.EnumerateDirectories($"/proc/{id}/task")
+            .Select(folder => int.Parse(Path.GetFileName(folder), CultureInfo.InvariantCulture));
+        foreach (var threadId in threadIds)
         {
             // A thread that has ended has no status.
-            var status = KernelFile.Lines($"{folder}/status");
+            var status = KernelFile.Lines($"/proc/{id}/task/{threadId}/status");
             if (Field(status, "State:") is [var state, ..])
             {
-                var threadId = int.Parse(Path.GetFileName(folder), CultureInfo.InvariantCulture);
                 threads[threadId] = new ThreadFacts(
                     IsAsleep: state is 'S' or 'D',
                     HasPoolName: Field(status, "Name:") == ".NET TP Worker",

@@ -46,6 +46,9 @@ internal sealed class AssemblyFile : IDisposable
 
     public string Path { get; }
 
+    public IEnumerable<string> References =>
+        _metadata.AssemblyReferences.Select(other => _metadata.GetString(_metadata.GetAssemblyReference(other).Name));
+
     /// <summary>Null if the file is out of reach or cannot be read. Stacks then have names, but no lines.</summary>
     public static AssemblyFile? Open(string path, ProcessFiles files) =>
         files.Open(path) is { } image ? IfReadable(() => new AssemblyFile(path, image, files)) : null;
@@ -96,7 +99,7 @@ internal sealed class AssemblyFile : IDisposable
             ? [.. Calls(token).Where(call => Source(token, call.Offset) == line).Select(call => call.TargetId)]
             : [];
 
-    /// <summary>The file and line of an IL offset. Without an offset, those of the method's start.</summary>
+    /// <summary>The file's path and the line of an IL offset. Without an offset, those of the method's start.</summary>
     public string? Source(int token, int? offset) =>
         _pdb.Value is { } pdb ? IfReadable(() => FindSource(pdb.GetMetadataReader(), token, offset ?? 0)) : null;
 
@@ -141,8 +144,7 @@ internal sealed class AssemblyFile : IDisposable
         }
 
         var point = points.LastOrDefault(point => point.Offset <= offset, defaultValue: points[0]);
-        var file = pdb.GetString(pdb.GetDocument(point.Document).Name);
-        return $"{ProcessFiles.NameOf(file)}:{point.StartLine}";
+        return $"{pdb.GetString(pdb.GetDocument(point.Document).Name)}:{point.StartLine}";
     }
 
     private bool ReleasesLock(int token, ExceptionRegion region) =>

@@ -31,6 +31,9 @@ internal sealed class AssemblyFiles(IEnumerable<string> paths, ProcessFiles proc
     public IEnumerable<AssemblyFile> Named(string assembly) =>
         _pathsByName[assembly].Select(Open).OfType<AssemblyFile>();
 
+    public bool IsTestProject(string assembly) =>
+        Named(assembly).Any(file => file.References.Any(Ownership.IsTestFramework));
+
     /// <summary>A method's overloads in the application and its libraries.</summary>
     public IEnumerable<FileMethod> Find(string methodId) =>
         _pathsByName

@@ -21,10 +21,12 @@ internal sealed class FrameReader : IDisposable
     private readonly Dictionary<List<Frame>, CallStack> _stacks = new(new SequenceComparer<Frame>());
     private readonly Dictionary<(ulong[] Addresses, int Loads), CallStack> _stacksByAddresses = [];
 
-    /// <param name="stacks">All that will be read, in which to find the program's own assembly.</param>
+    /// <param name="program">The name of the assembly with Main, where the process gave it.</param>
+    /// <param name="stacks">All that will be read, in which to find that assembly otherwise.</param>
     /// <param name="own">The patterns of <c>--own</c>.</param>
     public FrameReader(
         SymbolTable symbols,
+        string? program,
         IEnumerable<ulong[]> stacks,
         ProcessFiles processFiles,
         IReadOnlyList<string> own)
@@ -38,13 +40,16 @@ internal sealed class FrameReader : IDisposable
             .SelectMany(stack => stack.TakeLast(RootFrames))
             .Select(address => _addresses.MethodAt(address, TimeSpan.Zero))
             .FirstOrDefault(method => method is not null && MethodNames.IsMain(method.Name));
-        Program = main is null ? null : AssemblyFiles.NameOf(PathOf(main));
+        Program = program ?? (main is null ? null : AssemblyFiles.NameOf(PathOf(main)));
         var projects = symbols.Modules.Values.SelectMany(path => DepsFile.ProjectAssemblies(path, processFiles));
-        _ownership = new Ownership(Program, projects, own);
+        _ownership = new Ownership(Program, projects, own) { IsTestProject = _files.IsTestProject };
     }
 
     /// <summary>The name of the assembly with Main.</summary>
     public string? Program { get; }
+
+    public bool HasApplicationCode =>
+        _symbols.Modules.Values.Any(path => _ownership.Of(AssemblyFiles.NameOf(path), type: "") == Owner.Application);
 
     /// <param name="addresses">From the leaf outwards.</param>
     /// <param name="time">When the stack was taken, on the <c>Clock</c>.</param>
@@ -58,6 +63,18 @@ internal sealed class FrameReader : IDisposable
         }
 
         return stack;
+    }
+
+    /// <summary>For a stack whose event proves that call, which hot code inlines.</summary>
+    public CallStack WithMonitorWait(CallStack stack)
+    {
+        if (stack.Wait.Proof == WaitProof.Certain)
+        {
+            return stack;
+        }
+
+        List<Frame> frames = [Frame.MonitorWait, .. stack.Frames];
+        return _stacks.TryGetValue(frames, out var known) ? known : _stacks[frames] = new CallStack(frames);
     }
 
     public void Dispose() => _files.Dispose();
@@ -99,9 +116,15 @@ internal sealed class FrameReader : IDisposable
     /// </summary>
     private static bool HasLostItsHandler(List<Frame> frames, Frame caller)
     {
-        if (frames is not [.., var callee, { IsCompiledExpression: true }] || caller.Owner == Owner.Library)
+        if (frames is not [.., { IsCompiledExpression: true }] || caller.Owner == Owner.Library)
         {
             return false;
+        }
+
+        // An inlined handler makes its native calls without any frame.
+        if (frames is not [.., var callee, _])
+        {
+            return true;
         }
 
         var isItsOwnCall = callee.IsAspNetCore
@@ -186,7 +209,7 @@ internal sealed class FrameReader : IDisposable
         frame with
         {
             Owner = file.IsGeneratedCode(token) ? Owner.Library : frame.Owner,
-            Source = file.Source(token, offset),
+            Line = file.Source(token, offset),
             IsInsideLock = file.IsInsideLock(token, offset),
         };
 

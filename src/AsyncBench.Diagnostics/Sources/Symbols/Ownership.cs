@@ -1,4 +1,4 @@
-using System.IO.Enumeration;
+using System.Text.RegularExpressions;
 using AsyncBench.Diagnostics.Stacks;
 
 namespace AsyncBench.Diagnostics.Sources.Symbols;
@@ -9,7 +9,7 @@ namespace AsyncBench.Diagnostics.Sources.Symbols;
 /// </summary>
 /// <param name="program">The name of the assembly with Main.</param>
 /// <param name="own">Patterns for further assemblies of the application.</param>
-internal sealed class Ownership(string? program, IEnumerable<string> projects, IReadOnlyList<string> own)
+internal sealed partial class Ownership(string? program, IEnumerable<string> projects, IReadOnlyList<string> own)
 {
     private static readonly string[] RuntimeAssemblies =
     [
@@ -25,7 +25,27 @@ internal sealed class Ownership(string? program, IEnumerable<string> projects, I
         "System.Net.Primitives",
     ];
 
+    private static readonly string[] TestFrameworks =
+    [
+        "xunit",
+        "nunit",
+        "NUnit3",
+        "MSTest",
+        "TUnit",
+        "testhost",
+        "Microsoft.TestPlatform",
+        "Microsoft.VisualStudio.TestPlatform",
+        "Microsoft.Testing",
+    ];
+
+    private readonly Dictionary<string, Owner> _owners = [];
     private readonly HashSet<string> _projects = projects.ToHashSet(StringComparer.OrdinalIgnoreCase);
+
+    /// <summary>Whether an assembly refers to a test framework.</summary>
+    public Func<string, bool> IsTestProject { get; init; } = _ => false;
+
+    public static bool IsTestFramework(string assembly) =>
+        Array.Exists(TestFrameworks, name => IsWithin(assembly, name));
 
     public static bool IsFramework(string name) =>
         IsWithin(name, "System") || IsWithin(name, "Microsoft.AspNetCore") || IsWithin(name, "Microsoft.Extensions");
@@ -38,9 +58,15 @@ internal sealed class Ownership(string? program, IEnumerable<string> projects, I
             return Owner.Runtime;
         }
 
-        if (!IsApplication(assembly))
+        if (!_owners.TryGetValue(assembly, out var owner))
         {
-            return IsFramework(assembly) || IsFramework(type) ? Owner.Framework : Owner.Library;
+            owner = OwnerOf(assembly);
+            _owners[assembly] = owner;
+        }
+
+        if (owner != Owner.Application)
+        {
+            return owner == Owner.Library && IsFramework(type) ? Owner.Framework : owner;
         }
 
         // Source generators put the framework's code into the application's assembly. But an application's own
@@ -50,18 +76,33 @@ internal sealed class Ownership(string? program, IEnumerable<string> projects, I
         return isGenerated && IsFramework(type) ? Owner.Framework : Owner.Application;
     }
 
-    private bool IsApplication(string assembly)
+    private Owner OwnerOf(string assembly)
     {
-        if (assembly == program || _projects.Contains(assembly))
+        if (own.Any(pattern => NamePattern.Matches(pattern, assembly)))
         {
-            return true;
+            return Owner.Application;
+        }
+
+        if (IsTestFramework(assembly))
+        {
+            return Owner.Tests;
         }
 
         var firstWord = program?.Split('.')[0];
         var sharesFirstWord = firstWord is not (null or "Microsoft" or "System") && IsWithin(assembly, firstWord);
-        return sharesFirstWord || own.Any(pattern => FileSystemName.MatchesSimpleExpression($"*{pattern}*", assembly));
+        if (assembly == program || _projects.Contains(assembly) || sharesFirstWord)
+        {
+            var isTestHelper = assembly != program && TestHelpers().IsMatch(assembly);
+            return isTestHelper || IsTestProject(assembly) ? Owner.Tests : Owner.Application;
+        }
+
+        return IsFramework(assembly) ? Owner.Framework : Owner.Library;
     }
 
     private static bool IsWithin(string name, string prefix) =>
         name == prefix || name.StartsWith($"{prefix}.", StringComparison.Ordinal);
+
+    // Shop.Tests.Common or Shop.TestUtils, which may use no test framework themselves.
+    [GeneratedRegex(@"\.(\w*Tests|Testing|Test(Util|Helper|Support|Kit|Double)\w*)(\.|$)")]
+    private static partial Regex TestHelpers();
 }
