@@ -126,6 +126,13 @@ internal static partial class Waits
 
     public static Wait? Of(string methodId) => Array.Find(Known, row => row.Methods.IsMatch(methodId)).Wait;
 
+    /// <summary>Whether a thread may be in a known wait with a method of this type at the top of its stack.</summary>
+    public static bool MayBeLeaf(string type) =>
+        type.StartsWith("System.Threading.", StringComparison.Ordinal)
+        || type.StartsWith("System.Net.Sockets.", StringComparison.Ordinal)
+        || type.StartsWith("Interop", StringComparison.Ordinal)
+        || type == "ILStubClass";
+
     private static bool IsWaitPrimitive(Frame frame) => WaitPrimitive().IsMatch(frame.Id) || frame.Id == LazyLock;
 
     public static bool IsNativeCall(Frame frame) =>

@@ -28,7 +28,7 @@ internal static class CommandScan
         return results with
         {
             CommandExitCode = hasExited ? process.ExitCode : null,
-            Diagnosis = CommandAnalyzer.Analyze(recordings, hasMissedProcess: recorder.Missed > 0, blame.Allowed),
+            Diagnosis = CommandAnalyzer.Analyze(recordings, recorder.HasMissedProcess, blame.Allowed),
         };
     }
 

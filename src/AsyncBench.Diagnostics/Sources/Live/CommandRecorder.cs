@@ -1,107 +1,120 @@
 using System.Collections.Concurrent;
+using System.Globalization;
 using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Diagnostics.Recordings;
-using Microsoft.Diagnostics.NETCore.Client;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
 
-/// <summary>Records the waits of every .NET process that a command starts, other than the SDK's own.</summary>
+/// <summary>
+/// Records the waits of every .NET process that a command starts, other than the SDK's own. Each waits in its
+/// <see cref="StartupHook"/> for the attach. A suspended diagnostic port would do that too, but would hold for ever any
+/// process that starts after the scan.
+/// </summary>
 public sealed class CommandRecorder : IDisposable
 {
-    /// <summary>An announcement that comes as the command ends is still attached to.</summary>
-    private static readonly TimeSpan MaxWaitForAttaches = TimeSpan.FromSeconds(5);
+    private const string HooksVariable = "DOTNET_STARTUP_HOOKS";
 
-    private readonly TimeProvider _time;
-    private readonly StartAnnouncements _announcements;
-    private readonly CountdownEvent _attaching = new(1);
+    private static readonly TimeSpan TimeBetweenLooks = TimeSpan.FromMilliseconds(5);
+
+    private readonly DirectoryInfo _folder = Directory.CreateTempSubdirectory("asyncbench");
+    private readonly Dictionary<int, Task> _attaching = [];
     private readonly ConcurrentQueue<WaitRecorder> _recorders = new();
-    private int _missed;
+    private readonly TimeProvider _time;
+    private Repeater? _looks;
 
     public CommandRecorder(TimeProvider time)
     {
         _time = time;
-        _announcements = new StartAnnouncements(Attach);
-        WarmUp();
+        _looks = new Repeater("New processes", TimeBetweenLooks, AttachToNew);
     }
 
-    /// <summary>The processes that lived on without answering, so that nothing is known of them.</summary>
-    public int Missed => _missed;
+    /// <summary>Whether a process could not be attached to, so that nothing is known of it.</summary>
+    public bool HasMissedProcess { get; private set; }
 
-    /// <summary>Adds what makes the command's processes known.</summary>
-    public void AddTo(IDictionary<string, string?> environment) => _announcements.AddTo(environment);
+    /// <summary>Adds what makes the command's processes wait.</summary>
+    public void AddTo(IDictionary<string, string?> environment)
+    {
+        environment.TryGetValue(HooksVariable, out var otherHooks);
+        var hooks = $"{otherHooks}{Path.PathSeparator}{typeof(StartupHook).Assembly.Location}";
+        environment[HooksVariable] = hooks.TrimStart(Path.PathSeparator);
+        environment[StartupHook.FolderVariable] = _folder.FullName;
+    }
 
     /// <summary>Ends the tracing of any process that is left, and gives a recording of each.</summary>
     /// <param name="own">The patterns of <c>--own</c>.</param>
     public List<Recording> Stop(IReadOnlyList<string> own)
     {
-        _announcements.Dispose();
-        _attaching.Signal();
-        _attaching.Wait(MaxWaitForAttaches);
+        StopAttaching();
         return [.. _recorders.AsParallel().AsOrdered().Select(recorder => recorder.Stop(own))];
     }
 
     public void Dispose()
     {
-        _announcements.Dispose();
+        StopAttaching();
         foreach (var recorder in _recorders)
         {
             recorder.Dispose();
         }
     }
 
-    /// <summary>A new process does not wait for its trace, so the code that starts one is compiled first.</summary>
-    private static void WarmUp()
+    private void StopAttaching()
     {
-        var self = new DiagnosticsClient(Environment.ProcessId);
-        EventPipe.IfAnswered(() =>
+        if (_looks is not null)
         {
-            ProcessInfo.Read(self, CancellationToken.None);
-            EventPipe.Start(self, [EventPipe.NoEvents], rundown: false, CancellationToken.None).Dispose();
-        });
+            _looks.Dispose();
+            _looks = null;
+            Task.WaitAll(_attaching.Values);
+            Processes.IfAccessible(DeleteFolder);
+        }
     }
 
-    private void Attach(int id)
+    /// <summary>Renamed first, so that no process adds to it meanwhile.</summary>
+    private bool DeleteFolder()
     {
-        if (!_attaching.TryAddCount())
-        {
-            return;
-        }
+        _folder.MoveTo($"{_folder.FullName}-ended");
+        _folder.Delete(recursive: true);
+        return true;
+    }
 
-        try
+    private void AttachToNew()
+    {
+        foreach (var request in Processes.IfAccessible(_folder.GetFiles) ?? [])
         {
-            Record(id);
-        }
-        catch (Exception fault) when (fault is EventPipeException or UserException)
-        {
-            // Most often the process has ended already, before any of the application's code could run.
-            using var process = Processes.Find(id);
-            if (process is not null && !Processes.IfAccessible(() => process.WaitForExit(TimeSpan.FromSeconds(1))))
+            // The system may give an id out again.
+            var isRequest = int.TryParse(request.Name, CultureInfo.InvariantCulture, out var id);
+            if (isRequest
+                && _attaching.GetValueOrDefault(id) is null or { IsCompleted: true }
+                && File.Exists(request.FullName))
             {
-                Interlocked.Increment(ref _missed);
+                _attaching[id] = Task.Factory.StartNew(() => Attach(id, request), TaskCreationOptions.LongRunning);
             }
         }
-        finally
-        {
-            _attaching.Signal();
-        }
     }
 
-    private void Record(int id)
+    private void Attach(int id, FileInfo request)
     {
-        // .NET 8 gives the program's name only once it has loaded the program.
-        var process = Retry.Until(_ => AttachIfNamed(id), EventPipe.Timeout, _time, CancellationToken.None);
-        if (process is { Info.IsSdk: false })
+        try
         {
-            var recorder = new WaitRecorder(process, _time, CancellationToken.None);
-            _recorders.Enqueue(recorder);
-            recorder.FetchNames(CancellationToken.None);
+            var process = Attachment.ToProcess(id, CancellationToken.None);
+            if (!process.Info.IsSdk)
+            {
+                _recorders.Enqueue(WaitRecorder.Start(process, _time, CancellationToken.None));
+            }
         }
+        catch (UserException)
+        {
+            HasMissedProcess = true;
+        }
+
+        // On Windows the process may not have closed the file yet.
+        Retry.Until(
+            _ => Processes.IfAccessible(() => Delete(request)), EventPipe.Timeout, _time, CancellationToken.None);
     }
 
-    private static Attachment? AttachIfNamed(int id)
+    private static FileInfo Delete(FileInfo file)
     {
-        var process = Attachment.ToProcess(id, CancellationToken.None);
-        return process.Info.Program == "" ? null : process;
+        file.Delete();
+        return file;
     }
 }

@@ -23,7 +23,7 @@ internal static class EventPipe
     private static readonly TimeSpan RundownTimeout = 2 * Timeout;
 
     /// <summary>A provider with no events, for a trace that is wanted only for what comes at its end.</summary>
-    public static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
+    private static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
 
     /// <summary>The watched process allocates it as it fills. A burst of 2,000 deep stacks needs a few MB.</summary>
     private const int BufferMegabytes = 24;
@@ -66,15 +66,19 @@ internal static class EventPipe
         return answer;
     }
 
-    /// <param name="rundown">Whether the trace ends with the names and addresses of all methods.</param>
+    /// <param name="withStacks">
+    /// Whether the process walks the stack for each event, which is most of an event's cost.
+    /// </param>
     public static EventPipeSession Start(
-        DiagnosticsClient client,
+        Attachment process,
         EventPipeProvider[] providers,
-        bool rundown,
+        bool withStacks,
         CancellationToken cancellation)
     {
-        var megabytes = rundown ? RundownBufferMegabytes : BufferMegabytes;
-        return Ask(token => client.StartEventPipeSessionAsync(providers, rundown, megabytes, token), cancellation);
+        var walksStacks = withStacks || !process.Info.CanTraceWithoutStacks;
+        var settings =
+            new EventPipeSessionConfiguration(providers, BufferMegabytes, requestRundown: false, walksStacks);
+        return Ask(token => process.Client.StartEventPipeSessionAsync(settings, token), cancellation);
     }
 
     /// <summary>Reads the names and addresses of all of a process's methods.</summary>
@@ -84,7 +88,9 @@ internal static class EventPipe
         Action<TraceEventSource> listen,
         CancellationToken cancellation)
     {
-        using var trace = Start(client, [NoEvents], rundown: true, cancellation);
+        using var trace = Ask(
+            token => client.StartEventPipeSessionAsync(NoEvents, requestRundown: true, RundownBufferMegabytes, token),
+            cancellation);
 
         // The stop returns only once everything is written, so the reading cannot wait for it.
         var reading = Task.Run(Read, CancellationToken.None);

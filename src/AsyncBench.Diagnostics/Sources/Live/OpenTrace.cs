@@ -32,7 +32,7 @@ internal sealed class OpenTrace : IDisposable
         EventPipeProvider[] providers,
         Action<TraceEventSource> listen,
         CancellationToken cancellation) =>
-        new(EventPipe.Start(process.Client, providers, rundown: false, cancellation), trace => trace.Read(listen));
+        new(EventPipe.Start(process, providers, withStacks: false, cancellation), trace => trace.Read(listen));
 
     /// <param name="listenToEventSources">The events of an <c>EventSource</c> come apart, and without stacks.</param>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
@@ -43,7 +43,7 @@ internal sealed class OpenTrace : IDisposable
         CancellationToken cancellation,
         Action<TraceEventSource>? listenToEventSources = null)
     {
-        var session = EventPipe.Start(process.Client, providers, rundown: false, cancellation);
+        var session = EventPipe.Start(process, providers, withStacks: true, cancellation);
         return new OpenTrace(session, trace => trace.ReadWithStacks(process, listen, listenToEventSources));
     }
 

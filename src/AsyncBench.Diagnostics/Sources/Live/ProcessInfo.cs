@@ -6,7 +6,7 @@ namespace AsyncBench.Diagnostics.Sources.Live;
 /// <summary>What a process says of itself.</summary>
 /// <param name="CommandLine">It may hold secrets, so it is never printed or saved.</param>
 /// <param name="Program">The name of the assembly with Main; empty until the runtime has loaded that.</param>
-internal sealed record ProcessInfo(int Id, string CommandLine, string Program)
+internal sealed record ProcessInfo(int Id, string CommandLine, string Program, string RuntimeVersion)
 {
     /// <summary>The client library has this call and its answer, but keeps both internal.</summary>
     private const string Answer =
@@ -21,11 +21,14 @@ internal sealed record ProcessInfo(int Id, string CommandLine, string Program)
     /// <summary>By the program's name, since a command line on Windows lacks the assembly that it runs.</summary>
     public bool IsSdk => SdkPrograms.Contains(Program, StringComparer.OrdinalIgnoreCase);
 
+    public bool CanTraceWithoutStacks => int.TryParse(RuntimeVersion.Split('.')[0], out var major) && major >= 9;
+
     /// <exception cref="EventPipeException">The process did not answer.</exception>
     public static ProcessInfo Read(DiagnosticsClient client, CancellationToken cancellation)
     {
         var answer = EventPipe.Ask(token => Task.Run(() => GetProcessInfo(client), token), cancellation);
-        return new ProcessInfo((int)IdOf(answer), CommandLineOf(answer), ProgramOf(answer) ?? "");
+        return new ProcessInfo(
+            (int)IdOf(answer), CommandLineOf(answer), ProgramOf(answer) ?? "", VersionOf(answer) ?? "");
     }
 
     [UnsafeAccessor(UnsafeAccessorKind.Method)]
@@ -40,4 +43,7 @@ internal sealed record ProcessInfo(int Id, string CommandLine, string Program)
 
     [UnsafeAccessor(UnsafeAccessorKind.Method, Name = "get_ManagedEntrypointAssemblyName")]
     private static extern string? ProgramOf([UnsafeAccessorType(Answer)] object answer);
+
+    [UnsafeAccessor(UnsafeAccessorKind.Method, Name = "get_ClrProductVersionString")]
+    private static extern string? VersionOf([UnsafeAccessorType(Answer)] object answer);
 }

@@ -2,6 +2,7 @@ using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Sources.Events;
+using AsyncBench.Diagnostics.Stacks;
 using Microsoft.Diagnostics.Tracing;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
@@ -21,7 +22,7 @@ public sealed class WaitRecorder : IDisposable
     private readonly OpenTrace _trace;
     private readonly SleepChecks _sleeps;
 
-    internal WaitRecorder(Attachment process, TimeProvider time, CancellationToken cancellation)
+    private WaitRecorder(Attachment process, TimeProvider time, CancellationToken cancellation)
     {
         _process = process;
         _time = time;
@@ -33,6 +34,7 @@ public sealed class WaitRecorder : IDisposable
                 StackSampler.Profiler,
                 .. RequestLog.Providers,
             ], Listen, cancellation, _requests.Listen);
+        _runtime.FetchNames(process, cancellation);
         _sleeps = new SleepChecks(process.LocalId, time);
     }
 
@@ -42,9 +44,7 @@ public sealed class WaitRecorder : IDisposable
     {
         try
         {
-            var recorder = new WaitRecorder(process, time, cancellation);
-            recorder.FetchNames(cancellation);
-            return recorder;
+            return new WaitRecorder(process, time, cancellation);
         }
         catch (EventPipeException fault)
         {
@@ -63,7 +63,7 @@ public sealed class WaitRecorder : IDisposable
         // A trace that is still being read would change under the analysis.
         var raw = new RawRecording(_process.Describe(), _runtime.Symbols, _process.Files())
         {
-            Waits = HasEnded ? [.. _waits.Between(TimeSpan.MinValue, end), .. _samples.Runs] : [],
+            Waits = HasEnded ? [.. _waits.Between(TimeSpan.MinValue, end), .. RunsThatMayWait()] : [],
             Requests = [_requests],
             Sleeps = _sleeps.Log,
             HasLostEvents = _runtime.HasLostEvents || _trace.HasLostEvents || !HasEnded,
@@ -78,8 +78,20 @@ public sealed class WaitRecorder : IDisposable
         _runtime.Dispose();
     }
 
-    /// <exception cref="EventPipeException">The process did not answer.</exception>
-    internal void FetchNames(CancellationToken cancellation) => _runtime.FetchNames(_process, cancellation);
+    /// <summary>
+    /// Most runs of a cold process are the compiler's work, and naming thousands of stacks takes time.
+    /// </summary>
+    private IEnumerable<RawWait> RunsThatMayWait()
+    {
+        var addresses = _runtime.Symbols.MapAddresses();
+        return _samples.Runs
+            .GroupBy(run => run.Addresses)
+            .Where(runs => runs.Any(run => _sleeps.Log.During(run).Asleep > 0) || IsInWaitingCode(runs.First()))
+            .SelectMany(runs => runs);
+
+        bool IsInWaitingCode(RawWait run) =>
+            addresses.MethodAt(run.Addresses[0], run.From) is { } leaf && Waits.MayBeLeaf(leaf.Type);
+    }
 
     private void Listen(TraceEventSource events, StackReader stacks)
     {
