@@ -12,10 +12,10 @@ public static class DiagnosisSummary
         [
             .. Section.Finding(
                 $"Verdict: {diagnosis.Verdict.Name()}",
-                new Paragraph(VerdictText.Meaning(diagnosis.Verdict)),
+                new Paragraph(VerdictText.Meaning(diagnosis.Verdict, diagnosis.Facts)),
                 new Paragraph(when + diagnosis.Evidence),
                 DescribeStopgap(diagnosis.RecommendedMinThreads),
-                diagnosis.Process is { } process ? new Paragraph(Describe(process)) : null),
+                diagnosis.Process is { Id: > 0 } process ? new Paragraph(Describe(process)) : null),
             .. diagnosis.Deadlocks.SelectMany(Describe),
             .. Section.Finding("Where the threads ran", new Bullets([.. diagnosis.Busy.Select(Describe)])),
             .. Section.Finding("What else is slow", diagnosis.Clues.Select(clue => new Paragraph(Describe(clue)))),

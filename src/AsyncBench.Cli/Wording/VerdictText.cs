@@ -10,9 +10,13 @@ public static class VerdictText
     /// <summary>As results.json and <c>--fail-if</c> spell it.</summary>
     public static string Name(this Verdict verdict) => JsonNamingPolicy.KebabCaseLower.ConvertName($"{verdict}");
 
-    internal static string Meaning(Verdict verdict) =>
+    /// <param name="facts">Without a queue's length, nothing is known of whether the threads were enough.</param>
+    internal static string Meaning(Verdict verdict, VerdictFacts? facts) =>
         verdict switch
         {
+            Verdict.Blocking when facts is { PeakQueueLength: null, Reason: not VerdictReason.RareBlocking } =>
+                "Pool threads block, and with enough load the pool starves.",
+            Verdict.NotStarved when facts?.Reason == VerdictReason.SingleMoment => "No blocking shows.",
             Verdict.Starved => "Pool threads are blocked, and work waits for them.",
             Verdict.Blocking =>
                 "Pool threads block. There are enough for now, but a cold start or a burst will starve.",
@@ -35,7 +39,7 @@ public static class VerdictText
         }
 
         var places = diagnosis.Parked.Select(thread => $"{thread.Method ?? "the runtime"} ({thread.BlockedIn})");
-        return $"{evidence} Not counted, since load does not add to it: "
+        return $"{evidence} Not counted, since it may be there whatever the load: "
             + $"a lone pool thread that waited in {Text.List(places.Distinct())}.";
     }
 
@@ -47,11 +51,13 @@ public static class VerdictText
                 $"There is too little data: {Text.Count(snapshots, "readable snapshot")} and "
                     + $"{Text.Count(facts.CounterReadings ?? 0, "reading")} of the counters.",
             VerdictReason.LostEvents =>
-                "No blocking was seen, but the process lost some of its events, so it may have been missed.",
+                "No blocking was seen, but a part of the data was lost, so it may have been missed.",
             VerdictReason.NativeAot =>
                 "A Native AOT program gives no stacks. Diagnose the same code in a build that is not AOT.",
             VerdictReason.WorksOnOwnThreads =>
                 "The service does its work on threads of its own, and no pool thread was blocked.",
+            VerdictReason.NoWork when facts.CompletedWorkItems is null =>
+                "No pool thread was seen to work. Record the service under load.",
             VerdictReason.NoWork =>
                 "The service did next to no work: "
                     + $"its pool finished {Text.Count(facts.CompletedWorkItems ?? 0, "item")} "
@@ -60,6 +66,7 @@ public static class VerdictText
                 "No request succeeded, so the code that answers them may never have run.",
             VerdictReason.UnexplainedWait =>
                 $"Work waited for threads that neither blocked nor ran, {QueueAndCpu(facts, cores)}.",
+            VerdictReason.NoTrouble when facts.PeakThreads is null => BlockedSnapshots(facts, snapshots),
             VerdictReason.NoTrouble =>
                 $"Work never waited for long, on at most {Threads(facts.PeakThreads)}. "
                     + $"{BlockedSnapshots(facts, snapshots)}",
@@ -74,6 +81,12 @@ public static class VerdictText
             VerdictReason.ThreadsBlocked =>
                 $"{Threads(facts.BlockedThreads)} blocked and {Text.Count(facts.RunningThreads)} running, "
                     + $"{QueueAndCpu(facts, cores)}.",
+            VerdictReason.SingleMoment => AtOneMoment(facts, snapshots),
+            VerdictReason.NoPoolThreads =>
+                "None of these stacks is a pool thread's. Take those of all threads, under load.",
+            VerdictReason.ManyInNativeCode =>
+                "Many pool threads were in one native call, and a single moment cannot show whether they worked or "
+                    + "waited. Diagnose the running process.",
             VerdictReason.EndpointsScanned => "",
             VerdictReason.NoEndpointReached => "No endpoint answered with a success, so its code may never have run.",
             VerdictReason.WrongProcess =>
@@ -86,18 +99,31 @@ public static class VerdictText
             _ => throw new ArgumentOutOfRangeException(nameof(facts)),
         };
 
+    private static string AtOneMoment(VerdictFacts facts, int moments)
+    {
+        var when = moments > 1 ? $"At the worst of {moments} moments" : "At this moment";
+        var queue = facts.PeakQueueLength is { } length
+            ? $"with {Text.Count(length, "work item")} waiting."
+            : "and it does not show whether work waited.";
+        var caveat = facts.BlockedThreads == 0 ? " Blocking at other moments would not show." : "";
+        return $"{when}, {Text.Count(facts.BlockedThreads)} of {Threads(facts.PeakThreads)} were blocked and "
+            + $"{Text.Count(facts.RunningThreads)} running, {queue}{caveat}";
+    }
+
     private static string Threads(double? count) =>
         Text.Count(Math.Round(count ?? 0, MidpointRounding.AwayFromZero), "pool thread");
 
     private static string BlockedSnapshots(VerdictFacts facts, int snapshots) =>
         facts.BlockedSnapshots == 0
-            ? $"None was blocked in any of {snapshots} snapshots."
+            ? $"No pool thread was blocked in any of {snapshots} snapshots."
             : $"One was blocked in {facts.BlockedSnapshots} of {snapshots} snapshots, which is under the threshold.";
 
     private static string QueueAndCpu(VerdictFacts facts, int? cores)
     {
-        var text = $"with up to {Text.Count(facts.PeakQueueLength)} work items waiting and "
-            + $"{Text.Number(facts.CpuCores)} of {Text.Count(cores)} cores in use";
+        var text = facts.PeakQueueLength is null
+            ? "with no counters to show the queue"
+            : $"with up to {Text.Count(facts.PeakQueueLength)} work items waiting and "
+                + $"{Text.Number(facts.CpuCores)} of {Text.Count(cores)} cores in use";
         if (facts.PoolWaitMs >= 1)
         {
             text += $"; work waited an estimated {Text.Ms(facts.PoolWaitMs)} for a thread";

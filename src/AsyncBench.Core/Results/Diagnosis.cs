@@ -72,6 +72,7 @@ public sealed record Deadlock(IReadOnlyList<string> Methods, IReadOnlyList<strin
 /// <param name="Share">Of all running pool time.</param>
 public sealed record BusyMethod(string Method, double Share);
 
+/// <param name="Id">0 where it is not known.</param>
 public sealed record WatchedProcess(int Id, string? Name, string? Runtime, int? Cores, double? CpuQuota)
 {
     /// <summary>The runtime of a program that is compiled ahead of time.</summary>

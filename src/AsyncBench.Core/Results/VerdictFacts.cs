@@ -26,6 +26,13 @@ public enum VerdictReason
     RareBlocking,
     ThreadsBlocked,
 
+    /// <summary>The verdict of a dump or of stacks as text.</summary>
+    SingleMoment,
+    NoPoolThreads,
+
+    /// <summary>A single moment does not show whether they worked or waited.</summary>
+    ManyInNativeCode,
+
     /// <summary>The verdict of a scan, by the waits of each endpoint's requests.</summary>
     EndpointsScanned,
     NoEndpointReached,

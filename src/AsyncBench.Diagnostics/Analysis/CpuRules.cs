@@ -27,7 +27,7 @@ internal sealed class CpuRules(PoolHistory pool)
     {
         var readings = pool.ReadingsBetween(at - Margin, at + Margin);
         var withQueue = readings.Count(reading => reading.QueueLength > 0);
-        var workWaited = readings.Count >= Math.Min(MinReadings, pool.Readings.Count)
+        var workWaited = readings.Count >= Math.Clamp(pool.Readings.Count, 2, MinReadings)
             && withQueue >= MinShareWithQueue * readings.Count;
         if (!workWaited || at < _warmSince)
         {

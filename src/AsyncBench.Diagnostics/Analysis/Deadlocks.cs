@@ -21,12 +21,16 @@ internal static class Deadlocks
         var since = snapshots[^1].At - MinLength;
         var lastSnapshots = Math.Max(MinSnapshots, 1 + snapshots.Count(snapshot => snapshot.At > since));
         var circles = snapshots.TakeLast(lastSnapshots).Select(CirclesIn).ToList();
-        return circles[^1]
-            .Where(circle => circles.TrueForAll(earlier => earlier.ContainsKey(circle.Key)))
-            .Select(circle => Describe(circle.Value))
-            .DistinctBy(deadlock => string.Join(' ', deadlock.Methods))
-            .ToList();
+        var lasting = circles[^1].Where(circle => circles.TrueForAll(earlier => earlier.ContainsKey(circle.Key)));
+        return Describe(lasting.Select(circle => circle.Value));
     }
+
+    /// <summary>In a process that was stopped as a whole, no owner is out of date, so one moment is enough.</summary>
+    public static List<Deadlock> FindInLast(IReadOnlyList<Snapshot> snapshots) =>
+        Describe(snapshots.TakeLast(1).SelectMany(snapshot => CirclesIn(snapshot).Values));
+
+    private static List<Deadlock> Describe(IEnumerable<List<LockHolder>> circles) =>
+        [.. circles.Select(Describe).DistinctBy(deadlock => string.Join(' ', deadlock.Methods))];
 
     /// <summary>Each circle, by the lowest thread id in it.</summary>
     private static Dictionary<int, List<LockHolder>> CirclesIn(Snapshot snapshot)

@@ -18,11 +18,14 @@ internal sealed class PoolHistory
 
     private readonly TimeSpan[] _readingTimes;
     private readonly PoolThreads _poolThreads;
+    private readonly bool _isOfSingleMoments;
 
     public PoolHistory(Recording recording)
     {
         Readings = recording.Readings;
         Cores = recording.Process.Cores;
+        StarvationEvents = recording.StarvationEvents;
+        _isOfSingleMoments = recording.IsOfSingleMoments;
         _readingTimes = [.. Readings.Select(reading => reading.At)];
 
         var snapshots = recording.Snapshots.Where(IsMostlyReadable).ToList();
@@ -30,9 +33,9 @@ internal sealed class PoolHistory
         var candidates = snapshots
             .Select((snapshot, index) => FindWaiting(snapshot, RangeCoveredBy(snapshots, index)))
             .ToList();
-        var lasting = new LastingWaits(candidates);
+        var lasting = new LastingWaits(_isOfSingleMoments ? [] : candidates);
         var states = candidates.ConvertAll(state => KeepBlocked(state, lasting));
-        var parked = ParkedThreads.Find(states);
+        var parked = _isOfSingleMoments ? MomentRules.Lone(states) : ParkedThreads.Find(states);
         if (states.Exists(state => WorkWaitedFor(parked, state)))
         {
             parked = [];
@@ -54,6 +57,8 @@ internal sealed class PoolHistory
     public IReadOnlyList<PoolReading> Readings { get; }
 
     public int? Cores { get; }
+
+    public IReadOnlyList<TimeSpan> StarvationEvents { get; }
 
     /// <summary>Those that are readable.</summary>
     public IReadOnlyList<Snapshot> Snapshots { get; }
@@ -78,20 +83,27 @@ internal sealed class PoolHistory
         2 * snapshot.Threads.Count(thread => thread.Stack.IsReadable) > snapshot.Threads.Count;
 
     /// <summary>Half the time to the snapshot before, and half the time to the one after.</summary>
-    private static TimeRange RangeCoveredBy(List<Snapshot> snapshots, int index)
+    private TimeRange RangeCoveredBy(List<Snapshot> snapshots, int index)
     {
+        var at = snapshots[index].At;
+        if (_isOfSingleMoments)
+        {
+            return new TimeRange(at, at + TimeSpan.FromSeconds(1));
+        }
+
         var previous = snapshots[Math.Max(index - 1, 0)];
         var next = snapshots[Math.Min(index + 1, snapshots.Count - 1)];
-        var at = snapshots[index].At;
         return new TimeRange((previous.At + at) / 2, (at + next.At) / 2);
     }
 
     /// <summary>
     /// A wait counts only if it is proven or has lasted. Otherwise its thread is running, unless it plainly waits.
     /// </summary>
-    private static PoolState KeepBlocked(PoolState state, LastingWaits lasting)
+    private PoolState KeepBlocked(PoolState state, LastingWaits lasting)
     {
-        var isBlocked = state.Blocked.ToLookup(thread => IsProven(thread) || lasting.Includes(state.At, thread.Site));
+        var crowded = _isOfSingleMoments ? MomentRules.Crowded(state) : [];
+        var isBlocked = state.Blocked.ToLookup(
+            thread => IsProven(thread) || lasting.Includes(state.At, thread.Site) || crowded.Contains(thread.Site));
         var passing = isBlocked[false].Select(blocked => blocked.Thread);
         return state with
         {
@@ -169,8 +181,15 @@ internal sealed class PoolHistory
             .Exists(reading => reading.GcPauseShare >= MinGcPauseShare);
 
     /// <summary>Where the system does not say whether the thread sleeps, the process's CPU use has to tell.</summary>
-    private static bool IsAsleep(ThreadStack thread, bool cpuIsIdle) =>
-        thread.Facts.IsAsleep ?? (cpuIsIdle || thread.Stack.Wait.Kind == WaitKind.MonitorEnter);
+    private bool IsAsleep(ThreadStack thread, bool cpuIsIdle)
+    {
+        if (_isOfSingleMoments)
+        {
+            return MomentRules.MayWait(thread);
+        }
+
+        return thread.Facts.IsAsleep ?? (cpuIsIdle || thread.Stack.Wait.Kind == WaitKind.MonitorEnter);
+    }
 
     /// <summary>
     /// Whether the process used too little CPU for these threads to have been running, and could have had more.

@@ -21,7 +21,7 @@ public static class StarvationAnalyzer
             Facts = finding.Facts,
             AtSeconds = finding.At is { } at ? Math.Round(Math.Max(0, at.TotalSeconds), 1) : null,
             PoolWaitMs = finding.Facts.PoolWaitMs,
-            Deadlocks = Deadlocks.Find(pool.Snapshots),
+            Deadlocks = span.IsOfSingleMoments ? Deadlocks.FindInLast(pool.Snapshots) : Deadlocks.Find(pool.Snapshots),
             Busy = finding.Verdict == Verdict.CpuBound ? BusyMethods.Rank(pool.States) : [],
             Parked = [.. pool.Parked.Select(DescribeParked)],
             Process = recording.Process,
@@ -57,7 +57,10 @@ public static class StarvationAnalyzer
                 return new Finding(Verdict.Unknown, new VerdictFacts(VerdictReason.NativeAot));
             }
 
-            var found = new VerdictRules(pool, isCounted, span.Traffic.Any(traffic => traffic.Requests > 0)).Decide();
+            var hadWork = span.ShowsWork || span.Traffic.Any(traffic => traffic.Requests > 0);
+            var found = span.IsOfSingleMoments
+                ? MomentRules.Decide(pool, isCounted)
+                : new VerdictRules(pool, isCounted, hadWork).Decide();
             return recording.HasLostEvents && found.Verdict is Verdict.NotStarved or Verdict.CpuBound
                 ? new Finding(Verdict.Unknown, new VerdictFacts(VerdictReason.LostEvents))
                 : found;

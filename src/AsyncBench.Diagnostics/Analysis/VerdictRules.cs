@@ -13,8 +13,8 @@ internal sealed record Finding(Verdict Verdict, VerdictFacts Facts, TimeSpan? At
 /// Gives the verdict of the worst interval. An interval is three snapshots in a row, judged by their medians.
 /// </summary>
 /// <param name="isCounted">Whether a blocked thread counts against the service.</param>
-/// <param name="hadRequests">Whether the service is known to have served some.</param>
-internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> isCounted, bool hadRequests)
+/// <param name="hadWork">Whether the service is known to have had some, whatever its counters say.</param>
+internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> isCounted, bool hadWork)
 {
     /// <summary>A thread that was blocked, or running, in half the samples of a snapshot.</summary>
     public const double MinThreads = 0.5;
@@ -33,6 +33,9 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
     /// </summary>
     private const double MinWaitsPerWorkItem = 0.01;
 
+    /// <summary>The runtime raises its event once no work has been taken up for this long.</summary>
+    private const double StarvationEventMs = 500;
+
     /// <summary>Readings come each second, so this takes in one more on each side of an interval.</summary>
     private static readonly TimeSpan ReadingMargin = TimeSpan.FromSeconds(1.05);
 
@@ -40,7 +43,7 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
 
     public Finding Decide()
     {
-        if (pool.States.Count < IntervalSnapshots || pool.Readings.Count < 2)
+        if (pool.States.Count < IntervalSnapshots)
         {
             var facts = new VerdictFacts(VerdictReason.TooLittleData) { CounterReadings = pool.Readings.Count };
             return new Finding(Verdict.Unknown, facts);
@@ -73,15 +76,18 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
     private Finding JudgeBlocked(PoolState[] interval, double blocked, double running)
     {
         var readings = pool.ReadingsBetween(interval[0].At - ReadingMargin, interval[^1].At + ReadingMargin);
-        var waitMs = PoolWait.Milliseconds(readings, pool.Readings);
+        var runtimeSaidSo = pool.StarvationEvents.Any(at => at >= interval[0].At && at <= interval[^1].At);
+        var waitMs = Math.Max(PoolWait.Milliseconds(readings, pool.Readings), runtimeSaidSo ? StarvationEventMs : 0);
         var facts = FactsOf(VerdictReason.ThreadsBlocked, readings, running) with
         {
             BlockedThreads = Math.Round(blocked, 2),
-            PoolWaitMs = waitMs,
+            PoolWaitMs = readings.Count > 0 || runtimeSaidSo ? waitMs : null,
         };
         var withQueue = readings.Count(reading => reading.QueueLength > 0);
         var workWaited = withQueue >= 2 && 2 * withQueue > readings.Count && waitMs >= PoolWait.HarmfulMs;
-        var isStarved = workWaited && blocked >= running && !CpuLoad.IsQuotaUsedUp(facts.ThrottledShare);
+        var isStarved = (workWaited || runtimeSaidSo)
+            && blocked >= running
+            && !CpuLoad.IsQuotaUsedUp(facts.ThrottledShare);
         return isStarved
             ? new Finding(Verdict.Starved, facts, interval[1].At, Severity: waitMs)
             : new Finding(Verdict.Blocking, facts, interval[1].At, Severity: blocked);
@@ -98,6 +104,7 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
         var meanThreads = times.Sum(time => time.Seconds) / pool.States.Sum(state => state.Seconds);
         var addsUp = meanThreads >= MinRareThreads && (site.Snapshots >= IntervalSnapshots || site.KeepsWaiting);
         var comesWithLoad = site.KeepsWaiting
+            && pool.Readings.Count > 1
             && times[0].Thread.Stack.Waiter?.Owner == Owner.Application
             && times.Count >= MinWaitsPerWorkItem * pool.Readings.Sum(reading => reading.Completed);
         if (!addsUp && !comesWithLoad)
@@ -117,15 +124,15 @@ internal sealed class VerdictRules(PoolHistory pool, Func<BlockedThread, bool> i
     /// <summary>A pool that showed no trouble is fine only if the service had work to do.</summary>
     private Finding JudgeUntroubled()
     {
-        var seconds = (pool.Readings[^1].At - pool.Readings[0].At).TotalSeconds;
-        var completed = pool.Readings.Sum(reading => reading.Completed);
+        var seconds = pool.States.Sum(state => state.Seconds);
+        var completed = pool.Readings.Count > 1 ? pool.Readings.Sum(reading => reading.Completed) : null;
 
         // An idle server's own timers finish about one work item a second.
-        if (hadRequests || completed >= Math.Max(10, 2 * seconds))
+        if (hadWork || completed >= Math.Max(10, 2 * seconds))
         {
             var facts = new VerdictFacts(VerdictReason.NoTrouble)
             {
-                PeakThreads = pool.Readings.Max(reading => reading.Threads),
+                PeakThreads = pool.Readings.Max(reading => (int?)reading.Threads),
                 BlockedSnapshots = pool.States.Count(state => state.Blocked.Any(isCounted)),
             };
             return new Finding(Verdict.NotStarved, facts);

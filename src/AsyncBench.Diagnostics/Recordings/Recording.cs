@@ -20,7 +20,16 @@ public sealed record Recording(WatchedProcess Process)
 
     internal IReadOnlyList<RecordedWait> Waits { get; init; } = [];
 
-    /// <summary>Whether the process wrote events faster than they could be kept.</summary>
+    /// <summary>Whether each snapshot is one sample, taken at an unknown time, as a dump's is.</summary>
+    internal bool IsOfSingleMoments { get; init; }
+
+    /// <summary>Whether the process is known to have been busy, where no counter says so.</summary>
+    internal bool ShowsWork { get; init; }
+
+    /// <summary>When the runtime itself added a thread because no work had been taken up for half a second.</summary>
+    internal IReadOnlyList<TimeSpan> StarvationEvents { get; init; } = [];
+
+    /// <summary>Whether a part is missing: the process lost events, or its file is cut short.</summary>
     internal bool HasLostEvents { get; init; }
 
     /// <summary>Whether any of the user's assemblies was loaded, other than their tests.</summary>
@@ -32,6 +41,7 @@ public sealed record Recording(WatchedProcess Process)
             Traffic = [.. Traffic.Where(traffic => range.Contains(traffic.Range.From))],
             Readings = [.. Readings.Where(reading => range.Contains(reading.At))],
             Snapshots = [.. Snapshots.Where(snapshot => range.Contains(snapshot.At))],
+            StarvationEvents = [.. StarvationEvents.Where(range.Contains)],
             Waits = [.. Waits.Where(wait => range.Contains(wait.Range.From))],
         };
 }

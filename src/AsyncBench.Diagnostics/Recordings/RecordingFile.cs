@@ -31,6 +31,9 @@ public static class RecordingFile
         {
             Waits = [.. recording.Waits.Select(ToSavedWait)],
             Traffic = recording.Traffic,
+            StarvationEvents = recording.StarvationEvents,
+            ShowsWork = recording.ShowsWork,
+            IsOfSingleMoments = recording.IsOfSingleMoments,
             HasLostEvents = recording.HasLostEvents,
             HasApplicationCode = recording.HasApplicationCode,
         };
@@ -61,6 +64,9 @@ public static class RecordingFile
                 [.. content.Snapshots.Select(each => new Snapshot(each.At, [.. each.Threads.Select(ToThread)]))],
             Waits = [.. content.Waits.Select(ToWait)],
             Traffic = content.Traffic,
+            StarvationEvents = content.StarvationEvents,
+            ShowsWork = content.ShowsWork,
+            IsOfSingleMoments = content.IsOfSingleMoments,
             HasLostEvents = content.HasLostEvents,
             HasApplicationCode = content.HasApplicationCode,
         };
@@ -88,6 +94,12 @@ public static class RecordingFile
         public IReadOnlyList<SavedWait> Waits { get; init; } = [];
 
         public IReadOnlyList<RouteTraffic> Traffic { get; init; } = [];
+
+        public IReadOnlyList<TimeSpan> StarvationEvents { get; init; } = [];
+
+        public bool ShowsWork { get; init; }
+
+        public bool IsOfSingleMoments { get; init; }
 
         public bool HasLostEvents { get; init; }
 

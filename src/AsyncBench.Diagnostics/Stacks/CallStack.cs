@@ -21,15 +21,12 @@ internal sealed class CallStack
             && runtimeFrames is [.., var called]
             && Waits.Of(called.Id) is not null;
         LibraryCall = Library is null ? null : FindLibraryCall();
+        Wait = FindWait(runtimeFrames);
 
-        // Before .NET 9, a thread that waits to enter a lock has no frame above the method with the lock.
-        var mayBeEnteringLock = runtimeFrames.Count == 0 && Waiter is { IsInsideLock: true };
-        Wait = mayBeEnteringLock ? Waits.MonitorEnter with { Proof = WaitProof.None } : Waits.Find(runtimeFrames);
-
-        var hasWork = frames.Any(IsWorkItemDispatch);
-        var isWorker = frames.Any(IsWorkerRoot);
+        var hasWork = frames.Any(EntryPoints.TakesUpWork);
+        var isWorker = frames.Any(EntryPoints.IsWorkerRoot);
         var isRootMissing = frames.Count >= MaxFrames || frames[^1] == Frame.Unknown;
-        IsStartOfRequest = frames.Any(IsRequestLoop);
+        IsStartOfRequest = frames.Any(EntryPoints.BeginsRequest);
         IsIdleWorker = isWorker && !hasWork && Waiter is null;
         if (hasWork || isWorker)
         {
@@ -97,15 +94,15 @@ internal sealed class CallStack
         return candidates.Last(frame => NearestApplicationFrame is not null || frame.Assembly == Library);
     }
 
-    private static bool IsWorkItemDispatch(Frame frame) =>
-        frame.Id is "System.Threading.ThreadPoolWorkQueue.Dispatch"
-            or "System.Threading.WindowsThreadPool.DispatchCallback";
+    private Wait FindWait(List<Frame> runtimeFrames)
+    {
+        // Before .NET 9, a thread that waits to enter a lock has no frame above the method with the lock.
+        if (runtimeFrames.Count == 0 && Waiter is { IsInsideLock: true })
+        {
+            return Waits.MonitorEnter with { Proof = WaitProof.None };
+        }
 
-    private static bool IsRequestLoop(Frame frame) =>
-        frame.IsAspNetCore
-        && (frame.Type.Contains("+<ProcessRequest", StringComparison.Ordinal)
-            || frame.Type.Contains("<RunRequestAsync", StringComparison.Ordinal));
-
-    private static bool IsWorkerRoot(Frame frame) =>
-        frame.Id == "System.Threading.PortableThreadPool+WorkerThread.WorkerThreadStart";
+        var wait = Waits.Find(runtimeFrames);
+        return wait == Waits.NativeCode && IsInNativeCall && Waiter is not null ? Waits.OfNativeCall(Waiter) : wait;
+    }
 }

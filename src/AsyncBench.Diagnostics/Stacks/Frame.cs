@@ -28,14 +28,6 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
     /// <summary>A handler that was inlined into generated code before the attach, and so has lost its name.</summary>
     public static readonly Frame Nameless = Restored("", "(inlined handler)");
 
-    /// <summary>Optimized code makes this native call itself, so it has no frame.</summary>
-    public static readonly Frame Yield =
-        new("System.Threading.Thread", "Yield", "System.Private.CoreLib", Owner.Runtime) { IsRestored = true };
-
-    /// <summary>The same goes for this one.</summary>
-    public static readonly Frame MonitorWait =
-        new("System.Threading.Monitor", "Wait", "System.Private.CoreLib", Owner.Runtime) { IsRestored = true };
-
     /// <summary>The file's path and the line, as in <c>/src/Orders.cs:12</c>, where a PDB is at hand.</summary>
     public string? Line { get; init; }
 
@@ -80,6 +72,14 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
     /// <summary>An inlined method of the application, of which only the name is known.</summary>
     public static Frame Restored(string type, string method) =>
         new(type, method, "", Owner.Application) { IsRestored = true };
+
+    /// <summary>A call to the runtime that optimized code has inlined.</summary>
+    public static Frame OfRuntime(string id) =>
+        new(
+            id[..id.LastIndexOf('.')],
+            MethodNames.WithoutType(id),
+            "System.Private.CoreLib",
+            Owner.Runtime) { IsRestored = true };
 
     public override string ToString() => Source is null ? Name : $"{Name} at {Source}";
 }

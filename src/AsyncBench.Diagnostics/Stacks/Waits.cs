@@ -22,7 +22,7 @@ internal enum WaitProof
 /// <param name="Name">The call as a developer knows it.</param>
 internal sealed record Wait(WaitKind Kind, string Name, WaitProof Proof);
 
-/// <summary>The runtime's blocking calls, by their frames. Nothing here knows any application or library.</summary>
+/// <summary>The runtime's blocking calls, by their frames. Nothing here knows any application.</summary>
 internal static partial class Waits
 {
     public static readonly Wait NativeCode = new(WaitKind.NativeCode, "native code", WaitProof.None);
@@ -53,7 +53,9 @@ internal static partial class Waits
         Row(new(WaitKind.Lock, "Lock.Enter", WaitProof.Lock), @"Threading\.Lock\.\w*Enter\w*"),
         Row(MonitorEnter, @"Threading\.Monitor\.\w*Enter\w*"),
         Row(new(WaitKind.MonitorWait, "Monitor.Wait", WaitProof.Certain), @"Threading\.Monitor\.\w*Wait\w*"),
-        Row(new(WaitKind.WaitHandle, "WaitHandle.WaitOne", WaitProof.Certain), @"Threading\.WaitHandle\.Wait\w*"),
+        Row(
+            new(WaitKind.WaitHandle, "WaitHandle.WaitOne", WaitProof.Certain),
+            @"Threading\.WaitHandle\.(Internal)?Wait\w*"),
         Row(new(WaitKind.SpinWait, "SpinWait", WaitProof.Lock), @"Threading\.Spin(Wait|Lock)\.\w+"),
         Row(new(WaitKind.SpinWait, "Thread.Yield", WaitProof.Lock), @"Threading\.Thread\.(Yield|SpinWait)\w*"),
         Row(new(WaitKind.Sleep, "Thread.Sleep", WaitProof.Certain), @"Threading\.Thread\.Sleep\w*"),
@@ -77,11 +79,11 @@ internal static partial class Waits
         Row(
             new(WaitKind.FileRead, "FileStream.Read", WaitProof.SystemCall),
             @"IO\.RandomAccess\.Read\w*AtOffset",
-            @"IO\.(Strategies\.)?\w*FileStream\w*\.Read(Byte|Span)?(Slow)?"),
+            @"IO\.(Strategies\.)?\w*FileStream\w*\.Read(Byte|Span|Core|FileNative)?(Slow)?"),
         Row(
             new(WaitKind.FileWrite, "FileStream.Write", WaitProof.SystemCall),
             @"IO\.RandomAccess\.Write\w*AtOffset",
-            @"IO\.(Strategies\.)?\w*FileStream\w*\.(Write(Byte|Span)?|Flush(ToDisk|Write)?)"),
+            @"IO\.(Strategies\.)?\w*FileStream\w*\.(Write(Byte|Span|Core|FileNative)?|Flush(ToDisk|Write)?)"),
     ];
 
     /// <summary>
@@ -117,9 +119,20 @@ internal static partial class Waits
         }
 
         // Hot code inlines a wait down to its native call. The system has to say whether such a thread sleeps.
-        var isInTaskWait = Of(frames[0].Id)?.Kind == WaitKind.Task;
-        return isInTaskWait ? known[0] with { Proof = WaitProof.SystemCall } : NativeCode;
+        var isInlined = frames[0].IsRestored || Of(frames[0].Id)?.Kind == WaitKind.Task;
+        return isInlined ? known[0] with { Proof = WaitProof.SystemCall } : NativeCode;
     }
+
+    /// <summary>On Windows, SqlClient does its network calls in a native library of its own.</summary>
+    public static Wait OfNativeCall(Frame caller) =>
+        caller.Method switch
+        {
+            "SNIReadSyncOverAsync" or "SniReadSyncOverAsync" or "ReadSyncOverAsync" or "ReadSniSyncOverAsync" =>
+                new(WaitKind.SocketReceive, "SqlClient's native read", WaitProof.Certain),
+            "SNIOpenSyncEx" or "SniOpenSyncEx" =>
+                new(WaitKind.SocketConnect, "SqlClient's native connect", WaitProof.Certain),
+            _ => NativeCode,
+        };
 
     /// <summary>Whether two methods belong to one wait, as <c>.Result</c> and the method that it calls do.</summary>
     public static bool AreOneWait(string firstId, string secondId) => Of(secondId) is { } wait && Of(firstId) == wait;
@@ -138,6 +151,8 @@ internal static partial class Waits
     public static bool IsNativeCall(Frame frame) =>
         frame.Type == "ILStubClass"
         || frame.Type.StartsWith("Interop", StringComparison.Ordinal)
+        || frame.Type.Contains("NativeMethods", StringComparison.Ordinal)
+        || frame.Type == "Microsoft.Win32.Win32Native"
         || frame.Method.Contains("g____PInvoke", StringComparison.Ordinal);
 
     private static (Wait, Regex) Row(Wait wait, params string[] methods) =>

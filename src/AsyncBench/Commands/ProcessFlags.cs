@@ -9,6 +9,9 @@ namespace AsyncBench.Commands;
 /// <summary>The flags that name a process, and the words around <c>--</c>.</summary>
 internal sealed class ProcessFlags(string targetName, string targetDescription)
 {
+    public const string HowToName =
+        "Name the process in one way: --pid N, --process NAME, --diagnostic-port PATH, or -- COMMAND to start it.";
+
     private readonly Argument<string[]> _words = new($"{targetName} [-- COMMAND]".TrimStart())
     {
         Description = targetDescription,
@@ -55,9 +58,7 @@ internal sealed class ProcessFlags(string targetName, string targetDescription)
         bool[] selectors = [parsed.IsGiven(_pid), parsed.IsGiven(_name), parsed.IsGiven(_port), command.Count > 0];
         if (selectors.Count(isGiven => isGiven) != 1)
         {
-            throw UserException.BadInput(
-                "Name the process in one way: --pid N, --process NAME, --diagnostic-port PATH, "
-                    + "or -- COMMAND to start it.");
+            throw UserException.BadInput(HowToName);
         }
 
         if (command is [var program, ..])

@@ -53,6 +53,11 @@ internal sealed class AssemblyFile : IDisposable
     public static AssemblyFile? Open(string path, ProcessFiles files) =>
         files.Open(path) is { } image ? IfReadable(() => new AssemblyFile(path, image, files)) : null;
 
+    public bool IsBuiltWith(Guid pdbId) =>
+        _image.ReadDebugDirectory()
+            .Where(entry => entry.Type == DebugDirectoryEntryType.CodeView)
+            .Any(entry => _image.ReadCodeViewDebugDirectoryData(entry).Guid == pdbId);
+
     /// <summary>The tokens of a method's overloads.</summary>
     public IEnumerable<int> Find(string methodId)
     {

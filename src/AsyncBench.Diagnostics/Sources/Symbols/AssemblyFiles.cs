@@ -4,10 +4,9 @@ namespace AsyncBench.Diagnostics.Sources.Symbols;
 internal sealed record FileMethod(AssemblyFile File, int Token);
 
 /// <summary>The files of a process's assemblies, each opened when it is first needed.</summary>
-/// <param name="paths">In the process's own file system.</param>
-internal sealed class AssemblyFiles(IEnumerable<string> paths, ProcessFiles processFiles) : IDisposable
+internal sealed class AssemblyFiles(SymbolTable symbols, ProcessFiles processFiles) : IDisposable
 {
-    private readonly ILookup<string, string> _pathsByName = paths.ToLookup(NameOf);
+    private readonly ILookup<string, string> _pathsByName = symbols.Modules.Values.ToLookup(NameOf);
     private readonly Dictionary<string, AssemblyFile?> _files = [];
 
     public static string NameOf(string path)
@@ -16,12 +15,18 @@ internal sealed class AssemblyFiles(IEnumerable<string> paths, ProcessFiles proc
         return file.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) ? file[..^4] : file;
     }
 
-    /// <summary>Null if the file is out of reach.</summary>
+    /// <summary>Null if the file is out of reach, or has been built again since the process loaded it.</summary>
     public AssemblyFile? Open(string path)
     {
         if (!_files.TryGetValue(path, out var file))
         {
             file = AssemblyFile.Open(path, processFiles);
+            if (symbols.PdbIds.TryGetValue(path, out var pdbId) && file?.IsBuiltWith(pdbId) == false)
+            {
+                file.Dispose();
+                file = null;
+            }
+
             _files[path] = file;
         }
 

@@ -33,7 +33,7 @@ internal sealed class FrameReader : IDisposable
     {
         _symbols = symbols;
         _addresses = symbols.MapAddresses();
-        _files = new AssemblyFiles(symbols.Modules.Values, processFiles);
+        _files = new AssemblyFiles(symbols, processFiles);
         _inlined = new InlinedFrames(_files);
 
         var main = stacks
@@ -73,7 +73,7 @@ internal sealed class FrameReader : IDisposable
             return stack;
         }
 
-        List<Frame> frames = [Frame.MonitorWait, .. stack.Frames];
+        List<Frame> frames = [Frame.OfRuntime("System.Threading.Monitor.Wait"), .. stack.Frames];
         return _stacks.TryGetValue(frames, out var known) ? known : _stacks[frames] = new CallStack(frames);
     }
 
@@ -92,9 +92,10 @@ internal sealed class FrameReader : IDisposable
             }
 
             var next = method is null ? [Frame.Unknown] : FramesAt(address, method, frames.LastOrDefault());
-            if (calledMethod is not null && HasLostItsHandler(frames, caller: next[^1]))
+            if (calledMethod is not null && MissingFrames.HasLostItsHandler(frames, caller: next[^1]))
             {
-                frames.Insert(frames.Count - 1, HandlerIn(calledMethod));
+                frames.Insert(
+                    frames.Count - 1, HandlerIn(calledMethod, callee: frames.ElementAtOrDefault(frames.Count - 2)));
             }
 
             frames.AddRange(next);
@@ -110,37 +111,17 @@ internal sealed class FrameReader : IDisposable
         return stack;
     }
 
-    /// <summary>
-    /// ASP.NET Core calls a handler through a compiled expression, which itself calls only ASP.NET Core and the DI
-    /// container. If it seems to call anything else, and the application has no frame, the handler is missing.
-    /// </summary>
-    private static bool HasLostItsHandler(List<Frame> frames, Frame caller)
-    {
-        if (frames is not [.., { IsCompiledExpression: true }] || caller.Owner == Owner.Library)
-        {
-            return false;
-        }
-
-        // An inlined handler makes its native calls without any frame.
-        if (frames is not [.., var callee, _])
-        {
-            return true;
-        }
-
-        var isItsOwnCall = callee.IsAspNetCore
-            || callee.Assembly.StartsWith("Microsoft.Extensions.DependencyInjection", StringComparison.Ordinal);
-        return !isItsOwnCall && !frames.Exists(frame => frame.Owner == Owner.Application);
-    }
-
     /// <summary>Without a chain of calls to show which, it has a name only if one method was inlined.</summary>
-    private Frame HandlerIn(CompiledMethod expression)
+    private Frame HandlerIn(CompiledMethod expression, Frame? callee)
     {
         if (expression.Inlinees is not [var only])
         {
             return Frame.Nameless;
         }
 
-        return _files.Find(only.Id).ToList() is [var method] ? Restore(method) : Frame.Restored(only.Type, only.Name);
+        return _files.Find(only.Id).ToList() is [var method]
+            ? Restore(method, callee)
+            : Frame.Restored(only.Type, only.Name);
     }
 
     private List<Frame> WithAsyncForm(List<Frame> frames)
@@ -170,7 +151,7 @@ internal sealed class FrameReader : IDisposable
         List<string> onLine = [];
         if (file is not null)
         {
-            var offset = method.IlOffsetAt(address);
+            var offset = method.IlOffsetAt(address) ?? OffsetOfOnlyCall(new FileMethod(file, method.Token), callee);
             frame = WithPlace(frame, file, method.Token, offset);
             calls = file.Calls(method.Token).Where(call => call.Offset >= (offset ?? 0)).Select(call => call.TargetId);
             onLine = offset is null ? [] : file.CallsOnLine(method.Token, offset.Value);
@@ -179,23 +160,38 @@ internal sealed class FrameReader : IDisposable
         // The JIT's own record adds what no IL shows: the calls of generated code, and virtual calls that it guessed.
         calls = calls.Concat(method.Inlinees.Select(inlinee => inlinee.Id));
         var inlined = callee is null ? null : _inlined.Between(frame, calls, callee);
-        List<Frame> frames = [.. inlined?.Select(Restore) ?? [], frame];
+        List<Frame> frames = [];
+        foreach (var each in inlined ?? [])
+        {
+            frames.Add(Restore(each, frames.LastOrDefault() ?? callee));
+        }
+
+        frames.Add(frame);
         frames = frames.ConvertAll(each => each with { CallsNext = inlined is not null });
         _callsOnLine[frames[^1]] = onLine;
-        if (callee is null && onLine is [var only] && only == Frame.Yield.Id)
+        if (inlined is null && MissingFrames.CalleeOf(onLine, calls, callee) is { } missing)
         {
-            frames.Insert(0, Frame.Yield);
+            frames.Insert(0, missing);
         }
 
         _frames[(address, method, callee)] = frames;
         return frames;
     }
 
-    private Frame Restore(FileMethod method)
+    /// <summary>Where no map gives a frame's place, its one call to the frame above does.</summary>
+    private static int? OffsetOfOnlyCall(FileMethod method, Frame? callee)
+    {
+        var calls = callee is null
+            ? []
+            : method.File.Calls(method.Token).FindAll(call => InlinedFrames.IsCallTo(callee, call.TargetId));
+        return calls is [var only] ? only.Offset : null;
+    }
+
+    private Frame Restore(FileMethod method, Frame? callee)
     {
         var (type, name) = method.File.NameOf(method.Token);
         var frame = Describe(type, name, method.File.Path) with { IsRestored = true };
-        return WithPlace(frame, method.File, method.Token, offset: null);
+        return WithPlace(frame, method.File, method.Token, OffsetOfOnlyCall(method, callee));
     }
 
     private Frame Describe(string type, string name, string path)

@@ -54,7 +54,7 @@ internal sealed class InlinedFrames(AssemblyFiles files)
     /// <summary>
     /// Only the methods' names are compared: a virtual call is written with another type than the one that runs.
     /// </summary>
-    private static bool IsCallTo(Frame callee, string callId) =>
+    public static bool IsCallTo(Frame callee, string callId) =>
         MethodNames.WithoutType(callId) == MethodNames.WithoutType(callee.Id) || Waits.AreOneWait(callId, callee.Id);
 
     private static bool CanBeInlined(FileMethod method) => method.File.SizeOf(method.Token) is <= MaxInlinedBytes;

@@ -50,10 +50,14 @@ internal sealed partial class Ownership(string? program, IEnumerable<string> pro
     public static bool IsFramework(string name) =>
         IsWithin(name, "System") || IsWithin(name, "Microsoft.AspNetCore") || IsWithin(name, "Microsoft.Extensions");
 
+    /// <summary>By its namespace, for .NET Framework's few large assemblies, and for text that names none.</summary>
+    public static bool IsRuntimeType(string type) => RuntimeTypes().IsMatch(type);
+
     public Owner Of(string assembly, string type)
     {
         var isRuntimeAssembly = Array.Exists(RuntimeAssemblies, name => IsWithin(assembly, name));
-        if (isRuntimeAssembly || type is "ILStubClass" or "dynamicClass")
+        var isOfNetFramework = assembly is "mscorlib" or "System" or "System.Core" && IsRuntimeType(type);
+        if (isRuntimeAssembly || isOfNetFramework || type is "ILStubClass" or "dynamicClass")
         {
             return Owner.Runtime;
         }
@@ -99,8 +103,14 @@ internal sealed partial class Ownership(string? program, IEnumerable<string> pro
         return IsFramework(assembly) ? Owner.Framework : Owner.Library;
     }
 
-    private static bool IsWithin(string name, string prefix) =>
+    public static bool IsWithin(string name, string prefix) =>
         name == prefix || name.StartsWith($"{prefix}.", StringComparison.Ordinal);
+
+    [GeneratedRegex(
+        @"^(Interop|ILStubClass|dynamicClass|Internal\.Runtime|Microsoft\.Win32|System\.[^.]+$"
+            + @"|System\.(Threading|Runtime|Reflection|Collections|Linq|IO|Text\.\w+$|Security\.Cryptography"
+            + @"|Net\.(Sockets|Security|Dns|NameResolutionPal|Unsafe\w+|FixedSizeReader|TlsStream|PooledStream)))\b")]
+    private static partial Regex RuntimeTypes();
 
     // Shop.Tests.Common or Shop.TestUtils, which may use no test framework themselves.
     [GeneratedRegex(@"\.(\w*Tests|Testing|Test(Util|Helper|Support|Kit|Double)\w*)(\.|$)")]

@@ -10,6 +10,10 @@ internal sealed class ProcessFiles(Func<string, string> localPath, string? progr
 {
     private readonly Lazy<Bundle?> _bundle = new(() => program is null ? null : Bundle.Open(localPath(program)));
 
+    /// <summary>For a process that has ended. A path in its file may not lead to a network share.</summary>
+    public static ProcessFiles OnThisMachine =>
+        new(path => path is ['/' or '\\', '/' or '\\', ..] ? "" : path, program: null);
+
     /// <summary>The service's files must stay free to be replaced while they are read.</summary>
     public static FileStream OpenShared(string path) =>
         new(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite | FileShare.Delete);
@@ -37,7 +41,9 @@ internal sealed class ProcessFiles(Func<string, string> localPath, string? progr
         IfReadable(() =>
         {
             var local = localPath(Path.Combine(Path.GetDirectoryName(program) ?? "", path));
-            return File.Exists(local) ? OpenShared(local) : _bundle.Value?.Read(NameOf(path));
+            return File.Exists(local) && new FileInfo(local).Length > 0
+                ? OpenShared(local)
+                : _bundle.Value?.Read(NameOf(path));
         });
 
     private static bool IsDamage(Exception fault) =>

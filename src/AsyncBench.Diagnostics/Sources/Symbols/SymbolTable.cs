@@ -32,6 +32,26 @@ internal sealed partial class SymbolTable
     /// <summary>Each module's path in the process's own file system.</summary>
     public ConcurrentDictionary<long, string> Modules { get; } = new();
 
+    /// <summary>
+    /// By each module's path: the id of the PDB that was built with it, which tells its file from another build.
+    /// </summary>
+    public ConcurrentDictionary<string, Guid> PdbIds { get; } = new();
+
+    /// <summary>That of the runtime in whose folder a file is.</summary>
+    public static string? VersionIn(string path) =>
+        RuntimeFolder().Match(path) is { Success: true } folder ? folder.Groups["version"].Value : null;
+
+    public void AddModule(long id, string path, Guid? pdbId)
+    {
+        Modules[id] = path;
+        if (pdbId is { } known && known != Guid.Empty)
+        {
+            PdbIds[path] = known;
+        }
+    }
+
+    public void Add(CompiledMethod method) => _methods[method.Start] = method;
+
     /// <summary>The methods that are known so far.</summary>
     public AddressMap MapAddresses() => new(_methods.Values, _dynamicMethods);
 
@@ -43,10 +63,8 @@ internal sealed partial class SymbolTable
             return WatchedProcess.NativeAot;
         }
 
-        var folder = Modules.Values
-            .Select(path => RuntimeFolder().Match(path))
-            .FirstOrDefault(match => match.Success);
-        var version = folder?.Groups["version"].Value ?? _majorVersion?.ToString(CultureInfo.InvariantCulture);
+        var version = Modules.Values.Select(VersionIn).OfType<string>().FirstOrDefault()
+            ?? _majorVersion?.ToString(CultureInfo.InvariantCulture);
         return version is null ? null : $".NET {version}";
     }
 
@@ -56,8 +74,11 @@ internal sealed partial class SymbolTable
         ListenToRundown(new ClrRundownTraceEventParser(events));
         ListenToJit(events.Clr);
         ListenToPrecompiled(events.Clr);
-        events.Clr.LoaderModuleLoad += module => Modules[module.ModuleID] = module.ModuleILPath;
+        events.Clr.LoaderModuleLoad += AddModule;
     }
+
+    private void AddModule(ModuleLoadUnloadTraceData module) =>
+        AddModule(module.ModuleID, module.ModuleILPath, module.ManagedPdbSignature);
 
     private void ListenToRundown(ClrRundownTraceEventParser rundown)
     {
@@ -69,7 +90,7 @@ internal sealed partial class SymbolTable
             mapsByMethod.Remove(method.MethodID, out var map);
             Add(method, Read(method) with { Map = map ?? [] }, isLoad: false);
         };
-        rundown.LoaderModuleDCStop += module => Modules[module.ModuleID] = module.ModuleILPath;
+        rundown.LoaderModuleDCStop += AddModule;
         rundown.RuntimeStart += runtime => _majorVersion = runtime.VMMajorVersion;
     }
 
