@@ -11,6 +11,7 @@ var root = new RootCommand(
     new LoadCommand().Build(),
     new ScanCommand().Build(),
     new DiagnoseCommand().Build(),
+    new WatchCommand().Build(),
     new SizeCommand().Build(),
     new ReportCommand().Build(),
     new ExportCommand().Build(),

@@ -1,6 +1,7 @@
 using AsyncBench.Cli.Wording;
 using AsyncBench.Common;
 using AsyncBench.Common.Timing;
+using AsyncBench.Core.Results;
 using AsyncBench.Core.Running;
 
 namespace AsyncBench.Cli.Session;
@@ -15,13 +16,15 @@ internal sealed class Autosave : IDisposable
 
     private readonly RunLog _log;
     private readonly ResultsFolder _folder;
+    private readonly Func<RunResults> _resultsSoFar;
     private readonly Repeater _repeater;
     private TimeSpan _nextSave;
 
-    public Autosave(RunLog log, ResultsFolder folder)
+    public Autosave(RunLog log, ResultsFolder folder, Func<RunResults> resultsSoFar)
     {
         _log = log;
         _folder = folder;
+        _resultsSoFar = resultsSoFar;
         _nextSave = log.Time.Moment() + Interval;
         _repeater = new Repeater("Autosave", Interval, SaveIfDue);
     }
@@ -38,7 +41,7 @@ internal sealed class Autosave : IDisposable
 
         try
         {
-            _folder.Save(Sentences.AddTo(_log.Snapshot()));
+            _folder.Save(Sentences.AddTo(_resultsSoFar()));
             var saveTime = _log.Time.Moment() - start;
             _nextSave = start + (saveTime * MinIntervalPerSaveTime);
         }

@@ -46,6 +46,9 @@ public sealed class ConsoleSession : IDisposable
 
     public RunLog Log { get; }
 
+    /// <summary>Adds a verdict to the results that are saved as the run goes.</summary>
+    public Func<RunResults, RunResults> JudgeSoFar { get; set; } = results => results;
+
     public CancellationToken Cancellation => _stop.Token;
 
     /// <summary>Claims the results folder, and prints the schedule.</summary>
@@ -56,7 +59,8 @@ public sealed class ConsoleSession : IDisposable
         if (output.Folder is not null || output.ReportFiles.Count > 0)
         {
             session._folder = ResultsFolder.Claim(output.Folder, session.Log.Snapshot(), output.ReportFiles);
-            session._autosave = new Autosave(session.Log, session._folder);
+            session._autosave =
+                new Autosave(session.Log, session._folder, () => session.JudgeSoFar(session.Log.Snapshot()));
         }
 
         session._view.Start();

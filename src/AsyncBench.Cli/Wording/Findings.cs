@@ -42,7 +42,7 @@ internal static class Findings
         {
             yield return "The run was interrupted, so these results are incomplete.";
         }
-        else if (!results.Complete)
+        else if (!results.Complete && results.Incident is null)
         {
             yield return $"The run ended early, so these results are incomplete. {results.Fault}".TrimEnd();
         }

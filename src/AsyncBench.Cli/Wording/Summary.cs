@@ -14,6 +14,7 @@ public static class Summary
         var overview = results.Diagnosis is null ? Overview(phases) : DiagnosedOverview(phases);
         return
         [
+            .. IncidentText.Of(results),
             .. Diagnosis(results),
             .. Section.Of(title, [overview, .. Notes(phases).Select(note => new Paragraph(note))]),
             .. Section.Of("Latency", Latencies(phases)),

@@ -117,6 +117,7 @@ public sealed record Blocker
     public bool IsBottleneck =>
         Holder is not null
         || Context == BlockerContext.Logging
+        || Library == "Microsoft.Data.Sqlite"
         || WaitKind is Results.WaitKind.Lock or Results.WaitKind.MonitorEnter or Results.WaitKind.ReaderWriterLock
             or Results.WaitKind.Lazy or Results.WaitKind.Semaphore;
 

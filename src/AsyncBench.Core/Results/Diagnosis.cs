@@ -58,6 +58,19 @@ public sealed record Diagnosis
     /// <summary>The number of times that all threads' stacks were taken.</summary>
     public int Snapshots { get; init; }
 
+    /// <summary>Of two parts of one run. With equal verdicts, it is the one in which work waited longer.</summary>
+    public static Diagnosis Worse(Diagnosis? earlier, Diagnosis later)
+    {
+        return earlier is not null && Rank(earlier).CompareTo(Rank(later)) > 0 ? earlier : later;
+
+        static (bool, Verdict, Verdict, double) Rank(Diagnosis diagnosis) =>
+            (
+                diagnosis.Deadlocks.Count > 0,
+                diagnosis.VerdictWithoutAllowed ?? diagnosis.Verdict,
+                diagnosis.Verdict,
+                diagnosis.PoolWaitMs ?? 0);
+    }
+
     /// <summary>A diagnosis without a verdict.</summary>
     public static Diagnosis Unknown(VerdictReason reason) =>
         new() { Verdict = Verdict.Unknown, Facts = new VerdictFacts(reason) };

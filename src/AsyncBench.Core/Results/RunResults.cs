@@ -14,6 +14,7 @@ public enum Launcher
     Diagnose,
     Size,
     Scan,
+    Watch,
 }
 
 /// <summary>The content of results.json. A value that was not measured is null.</summary>
@@ -51,6 +52,8 @@ public sealed record RunResults
     public IReadOnlyList<GateResult> Gates { get; init; } = [];
 
     public Diagnosis? Diagnosis { get; init; }
+
+    public Incident? Incident { get; init; }
 
     public Sizing? Sizing { get; init; }
 }

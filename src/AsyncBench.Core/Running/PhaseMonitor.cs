@@ -18,6 +18,11 @@ namespace AsyncBench.Core.Running;
 /// </summary>
 internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLog log)
 {
+    /// <summary>A day's, which take about 50 MB in results.json.</summary>
+    private const int MaxWatchedSamples = 86_400;
+
+    private static readonly TimeSpan Forever = TimeSpan.FromDays(365 * 100);
+
     /// <summary>Most drains are over by then, and the target need not be asked whether to skip the rest.</summary>
     private static readonly TimeSpan MinDrain = TimeSpan.FromMilliseconds(250);
 
@@ -105,7 +110,7 @@ internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLo
     {
         try
         {
-            SampleFor(phase.Duration ?? Duration.Longest, KeepWatched, cancellation);
+            SampleFor(phase.Duration ?? Forever, KeepWatched, cancellation);
         }
         catch (OperationCanceledException) when (phase.Duration is null)
         {
@@ -121,7 +126,7 @@ internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLo
         void KeepWatched(Sample sample)
         {
             KeepReading(target.Probe?.Latest);
-            Update(record => record.Samples.Add(sample));
+            Update(record => LongSamples.Add(record.Samples, sample, MaxWatchedSamples));
         }
     }
 

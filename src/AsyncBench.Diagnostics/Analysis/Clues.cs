@@ -14,7 +14,8 @@ internal static class Clues
 
     public static List<Clue> Find(Recording recording)
     {
-        var readings = recording.Readings;
+        // In a cold start, requests have not come as far as the database yet.
+        var readings = recording.Readings.Skip(recording.Readings.Count / 3).ToList();
         if (readings.Count < 2)
         {
             return [];
@@ -44,6 +45,6 @@ internal static class Clues
         return clues;
     }
 
-    private static int Median(IReadOnlyList<PoolReading> readings, Func<PoolReading, int> read) =>
+    private static int Median(List<PoolReading> readings, Func<PoolReading, int> read) =>
         readings.Select(read).Order().ElementAt((readings.Count - 1) / 2);
 }

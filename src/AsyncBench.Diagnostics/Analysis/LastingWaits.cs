@@ -36,7 +36,7 @@ internal sealed class LastingWaits
             foreach (var thread in holdersFirst.DistinctBy(thread => thread.Site))
             {
                 var streak = streaks.Remove(thread.Site, out var earlier) ? earlier : [];
-                streak.Add(new Seen(state.At, thread, state.CpuIsFull));
+                streak.Add(new Seen(state.At, thread, state));
                 continued[thread.Site] = streak;
             }
 
@@ -71,7 +71,7 @@ internal sealed class LastingWaits
         var holderWorked = 2 * holders.Count(IsStuck) <= streak.Count;
 
         // With the CPU full, a holder loses its core, and threads line up behind the shortest lock.
-        var holderLackedCpu = isLock && holderWorked && 2 * streak.Count(seen => seen.CpuIsFull) > streak.Count;
+        var holderLackedCpu = isLock && holderWorked && 2 * streak.Count(seen => seen.State.CpuIsFull) > streak.Count;
         if (stack.Waiter?.Owner == Owner.Application)
         {
             return length >= MinLength && !(holderLackedCpu && holders.Count > 0);
@@ -84,6 +84,14 @@ internal sealed class LastingWaits
             return length >= MinLengthBehindWork && !hasOneHolder && !holderLackedCpu;
         }
 
+        // Native code has locks too. Behind those, the threads that wait are few among many that want a core.
+        var amongRunning =
+            streak.Count(seen => seen.State.CpuIsFull && seen.State.Running.Count > seen.State.Blocked.Count);
+        if (stack.Wait.Proof == WaitProof.None && 3 * amongRunning > streak.Count)
+        {
+            return false;
+        }
+
         return length >= (stack.Waiter?.Owner == Owner.Library ? MinLength : MinLengthInFramework);
     }
 
@@ -93,5 +101,5 @@ internal sealed class LastingWaits
     private static bool IsStuck(ThreadStack holder) =>
         holder.Stack.Wait.Proof != WaitProof.None || (holder.Stack.IsInNativeCall && holder.Facts.IsAsleep != false);
 
-    private sealed record Seen(TimeSpan At, BlockedThread Thread, bool CpuIsFull);
+    private sealed record Seen(TimeSpan At, BlockedThread Thread, PoolState State);
 }

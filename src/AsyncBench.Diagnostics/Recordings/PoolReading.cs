@@ -3,7 +3,7 @@ using AsyncBench.Core.Analysis;
 namespace AsyncBench.Diagnostics.Recordings;
 
 /// <summary>The process's counters at a moment. Rates and sums cover the time since the reading before.</summary>
-internal sealed record PoolReading(TimeSpan At, int Threads, long QueueLength)
+public sealed record PoolReading(TimeSpan At, int Threads, long QueueLength)
 {
     /// <summary>The work items that the pool finished.</summary>
     public long? Completed { get; init; }

@@ -51,6 +51,7 @@ internal sealed class DiagnoseCommand
 
         using var session = ToolSession.Open(plan, _run.Folder(parsed));
         using var diagnosis = new DiagnoseSession(process, targets, blame, NeedsWholeDrain(parsed, plan), session.Log);
+        session.JudgeSoFar = diagnosis.JudgeSoFar;
         var results = new ScenarioRunner(session.Log, diagnosis.Open).Run(plan.Scenario, session.Cancellation);
         return session.Finish(diagnosis.Finish(results));
     }

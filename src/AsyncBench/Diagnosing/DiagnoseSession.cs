@@ -17,12 +17,21 @@ internal sealed class DiagnoseSession(
     bool needsWholeDrain,
     RunLog log) : IDisposable
 {
+    /// <summary>
+    /// A watch of weeks is judged in parts, and keeps the worst part's diagnosis in place of its data.
+    /// </summary>
+    private static readonly TimeSpan MaxPart = TimeSpan.FromHours(1);
+
+    private readonly Lock _gate = new();
     private readonly SelectedService _service = new(selector, log.Tell, log.Time);
 
     /// <summary>When each group of phases began, in the recording's time.</summary>
     private readonly List<TimeSpan> _groupStarts = [];
     private LiveRecorder? _recorder;
     private RouteFinder? _routeFinder;
+    private Diagnosis? _ofEarlierParts;
+    private TimeSpan _partStart;
+    private bool _isWatching;
 
     public Target Open(Phase phase, CancellationToken cancellation)
     {
@@ -46,6 +55,8 @@ internal sealed class DiagnoseSession(
             _routeFinder ??= new RouteFinder(recorder);
         }
 
+        _isWatching = phase.Kind == PhaseKind.Watch && log.Plan.Repeats == 1;
+
         // The requests that a skipped drain leaves in the service would run into the next phase.
         var isLast = _groupStarts.Count == log.Plan.Scenario.Groups().Count * log.Plan.Repeats;
         return target with
@@ -56,10 +67,33 @@ internal sealed class DiagnoseSession(
         };
     }
 
+    /// <summary>For any thread. Under load it adds nothing, since the analysis would take the client's CPU.</summary>
+    public RunResults JudgeSoFar(RunResults results)
+    {
+        lock (_gate)
+        {
+            if (!_isWatching || _recorder is null)
+            {
+                return results;
+            }
+
+            var now = _recorder.Now;
+            var judged = Judge(results, _recorder.ToRecording(blame.Own));
+            if (now - _partStart > MaxPart)
+            {
+                _ofEarlierParts = judged.Diagnosis;
+                _partStart = now;
+                _recorder.ForgetBefore(now - TimeSpan.FromMinutes(1));
+            }
+
+            return judged;
+        }
+    }
+
     /// <summary>The results with the diagnosis, and with each phase's own verdict.</summary>
     public RunResults Finish(RunResults results)
     {
-        StopFindingRoutes();
+        StopJudgingSoFar();
         _recorder?.Stop();
         var recording = _recorder?.ToRecording(blame.Own);
         if (results.Fault is not null)
@@ -72,12 +106,12 @@ internal sealed class DiagnoseSession(
             return results with { Diagnosis = Diagnosis.Unknown(VerdictReason.NotAttached) };
         }
 
-        return new PhaseDiagnoses(results, log.Plan.Scenario, _groupStarts).Judge(recording, blame.Allowed);
+        return Judge(results, recording);
     }
 
     public void Dispose()
     {
-        StopFindingRoutes();
+        StopJudgingSoFar();
         _recorder?.Dispose();
         _service.Dispose();
     }
@@ -85,8 +119,26 @@ internal sealed class DiagnoseSession(
     private static bool IsStarved(Recording recording) =>
         StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed: []).Verdict == Verdict.Starved;
 
-    private void StopFindingRoutes()
+    private RunResults Judge(RunResults results, Recording recording)
     {
+        var judged = new PhaseDiagnoses(results, log.Plan.Scenario, _groupStarts).Judge(recording, blame.Allowed);
+        if (_ofEarlierParts is null || judged.Diagnosis is null)
+        {
+            return judged;
+        }
+
+        var worst = Diagnosis.Worse(_ofEarlierParts, judged.Diagnosis);
+        var phases = judged.Phases.Select(phase => phase with { Verdict = worst.Verdict });
+        return judged with { Diagnosis = worst, Phases = [.. phases] };
+    }
+
+    private void StopJudgingSoFar()
+    {
+        lock (_gate)
+        {
+            _isWatching = false;
+        }
+
         _routeFinder?.Dispose();
         _routeFinder = null;
     }

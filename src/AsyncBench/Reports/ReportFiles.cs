@@ -21,7 +21,7 @@ internal static class ReportFiles
 
     private static readonly ReportFile[] Pages =
     [
-        new("report.html", "<title>AsyncBench: ", RenderHtml),
+        new("report.html", "<title>AsyncBench: ", report => RenderHtml<Page>(nameof(Page.Report), report)),
         new("summary.md", "## AsyncBench: ", Markdown.Render),
     ];
 
@@ -64,7 +64,7 @@ internal static class ReportFiles
 
     private static ReportFile[] Of(Launcher launcher) => launcher == Launcher.Scan ? OfScan : OfLoad;
 
-    private static bool IsForeign(string path, string signature)
+    public static bool IsForeign(string path, string signature)
     {
         if (!File.Exists(path))
         {
@@ -89,14 +89,15 @@ internal static class ReportFiles
     }
 
     /// <summary>Razor escapes every value that the page does not mark as markup.</summary>
-    private static string RenderHtml(Report report)
+    public static string RenderHtml<TPage>(string parameter, object value)
+        where TPage : IComponent
     {
         using var services = new ServiceCollection().BuildServiceProvider();
         using var renderer = new HtmlRenderer(services, NullLoggerFactory.Instance);
-        var parameters = new Dictionary<string, object?> { [nameof(Page.Report)] = report };
+        var parameters = new Dictionary<string, object?> { [parameter] = value };
         var rendering = renderer.Dispatcher.InvokeAsync(async () =>
         {
-            var page = await renderer.RenderComponentAsync<Page>(ParameterView.FromDictionary(parameters));
+            var page = await renderer.RenderComponentAsync<TPage>(ParameterView.FromDictionary(parameters));
             return page.ToHtmlString();
         });
         return rendering.GetAwaiter().GetResult();

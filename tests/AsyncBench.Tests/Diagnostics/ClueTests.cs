@@ -1,4 +1,5 @@
 using AsyncBench.Core.Results;
+using AsyncBench.Diagnostics.Recordings;
 using static AsyncBench.Tests.Diagnostics.MadeRecording;
 
 namespace AsyncBench.Tests.Diagnostics;
@@ -40,5 +41,25 @@ public class ClueTests
         var worker = Stack(Sleep + frames);
 
         Assert.Equal(reason, Diagnose(_ => [Idle, worker], completed: 0).Facts.Reason);
+    }
+
+    [Theory]
+    [InlineData(0.5, Verdict.Blocking)]
+    [InlineData(1.0, Verdict.NotStarved)]
+    public void A_few_threads_asleep_in_a_library_among_many_that_run_wait_for_the_CPU_if_that_is_full(
+        double machineCpu,
+        Verdict verdict)
+    {
+        var diagnosis = Diagnose(_ => [.. Enumerable.Repeat(Unclear, 7)], change: recording =>
+        {
+            var snapshots =
+                recording.Snapshots.Select(each => new Snapshot(each.At, [.. each.Threads.Select(FirstTwoAsleep)]));
+            return EachReading(
+                reading => reading with { MachineCpu = machineCpu })(recording with { Snapshots = [.. snapshots] });
+        });
+
+        Assert.Equal(verdict, diagnosis.Verdict);
+
+        static ThreadStack FirstTwoAsleep(ThreadStack thread) => thread with { Facts = new(thread.ThreadId < 2, null) };
     }
 }

@@ -2,9 +2,14 @@
 
 using System.Text;
 using AsyncBench.Cli.Flags;
+using AsyncBench.Cli.Wording;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Load.Http;
+using AsyncBench.Core.Results;
 using AsyncBench.Core.Scenarios;
+using AsyncBench.Diagnostics.Analysis;
+using AsyncBench.Diagnostics.Recordings;
+using AsyncBench.Diagnostics.Sources.Files;
 using DbServer;
 
 namespace AsyncBench.Tests.Support;
@@ -60,6 +65,18 @@ internal static class Fuzzer
                     + "gzip,\r\n chunked\r\n\r\n2;a=b\r\nok\r\nA\r\n0123456789\r\n0\r\nT: 1\r\n\r\n",
             ],
             CheckReply),
+        ["stacks"] = (
+            [
+                "Thread (0x1a):\n  System.Private.CoreLib.il!System.Threading.Thread.Sleep(int32)\n"
+                    + "  Shop!Shop.A`1[System.__Canon]+<B>d__1.MoveNext()\n  ?!?\n"
+                    + "  System.Private.CoreLib!System.Threading.ThreadPoolWorkQueue.Dispatch()\nThread (0x1a):\n",
+                "OS Thread Id: 0x2 (1)\n"
+                    + "0b73ebd8 695b7ff4 [HelperMethodFrame: 0b73ebd8] System.Threading.Monitor.Enter()\n"
+                    + "0b73ebd8 695b7ff4 Shop.dll!Shop.A..ctor(Int32[]) + 5 [C:\\a.cs @ 12]\n"
+                    + "0b73ebd8 695b7ff4 Program.<Main>$()\n"
+                    + "0b73ebd8 695b7ff4 System.Web.Hosting.PipelineRuntime.ProcessRequestNotification()\n0:001> q",
+            ],
+            (text, _) => CheckStacks(text)),
         ["line"] = (["SELECT\r\nSTATS\n\nrest"], CheckLines),
         ["duration"] = (["1h30m15.5s", "500us", "10 ms", "1.00:00:00", "00:00:30.25"], (text, _) =>
             IfParsed(text, Duration.Parse, IsDuration)),
@@ -151,6 +168,18 @@ internal static class Fuzzer
             {
                 return (false, 0, false, fault.Message);
             }
+        }
+    }
+
+    /// <summary>Any text is judged without a fault, and never as starved: it shows no queue.</summary>
+    private static void CheckStacks(string text)
+    {
+        if (StackText.Read(new StringReader(text), own: []) is { } recording)
+        {
+            var diagnosis = Sentences.AddTo(StarvationAnalyzer.Analyze(recording, TimeRange.All, allowed: []));
+            Require(diagnosis.Verdict != Verdict.Starved, "It found starvation in text.");
+            Require(
+                diagnosis.Blockers.Count > 0 == (diagnosis.Verdict == Verdict.Blocking), "Its blockers do not fit.");
         }
     }
 

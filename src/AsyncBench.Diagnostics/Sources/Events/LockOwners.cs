@@ -48,6 +48,44 @@ internal sealed class LockOwners
         }
     }
 
+    /// <summary>Whether threads that have all waited since a moment wait for each other.</summary>
+    public bool HasCircle(TimeSpan since)
+    {
+        lock (_gate)
+        {
+            var ownerByWaiter = CurrentWaits()
+                .Where(wait => wait.Since <= since && wait.Waiter != wait.Owner)
+                .ToDictionary(wait => wait.Waiter, wait => wait.Owner);
+
+            // Only an owner can be in a circle, and a way that is longer than the list of owners has gone round one.
+            var owners = ownerByWaiter.Values.ToHashSet();
+            for (var steps = owners.Count; steps > 0 && owners.Count > 0; steps--)
+            {
+                owners = [.. owners.Where(ownerByWaiter.ContainsKey).Select(owner => ownerByWaiter[owner])];
+            }
+
+            return owners.Count > 0;
+        }
+    }
+
+    public void ForgetBefore(TimeSpan time)
+    {
+        lock (_gate)
+        {
+            PassMarksBefore(time);
+            foreach (var mark in _waitsAt.Keys.Where(mark => mark < time).ToList())
+            {
+                _waitsAt.Remove(mark);
+            }
+
+            // While one thread waits for good, the owners of other locks are never cleared.
+            foreach (var id in _ownerByLock.Keys.Except(_lockByWaiter.Values.Select(wait => wait.LockId)).ToList())
+            {
+                _ownerByLock.Remove(id);
+            }
+        }
+    }
+
     private void BeginWait(ContentionStartTraceData wait)
     {
         lock (_gate)

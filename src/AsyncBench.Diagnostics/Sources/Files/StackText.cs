@@ -20,6 +20,9 @@ internal sealed partial class StackText
     /// <summary>Thousands of threads have the same few lines.</summary>
     private readonly Dictionary<string, WrittenFrame?> _frames = [];
     private List<WrittenFrame>? _thread;
+
+    /// <summary>The text of the frame that is being read, which may go on in the next line.</summary>
+    private string? _frame;
     private bool _isSos;
     private bool _endsInMidLine;
 
@@ -33,6 +36,7 @@ internal sealed partial class StackText
             stacks.ReadLine(line.Length > MaxLineLength ? line[..MaxLineLength] : line);
         }
 
+        stacks.EndFrame();
         return stacks.ToRecording(own);
     }
 
@@ -61,26 +65,48 @@ internal sealed partial class StackText
 
     private void ReadLine(string line)
     {
-        if (line.Contains("Thread ", StringComparison.Ordinal) && Header().Match(line) is { Success: true } header)
+        var header = line.Contains("Thread ", StringComparison.Ordinal) ? Header().Match(line) : Match.Empty;
+        if (header.Success || Prompt().IsMatch(line))
         {
-            BeginThread(int.Parse(header.Groups["id"].Value, NumberStyles.HexNumber, CultureInfo.InvariantCulture));
+            EndFrame();
+            _thread = header.Success ? BeginThread(header.Groups["id"].Value) : null;
             _isSos = header.Groups["sos"].Success;
-            return;
         }
-
-        if (_thread is null || Prompt().IsMatch(line))
+        else if (_thread is not null && FrameIn(line) is { } text)
         {
-            _thread = null;
-            return;
+            EndFrame();
+            _frame = text;
+        }
+        else if (
+            _frame is { Length: < MaxLineLength } && !_frame.Contains('(') && (_frame[^1] != ']' || line.Contains('(')))
+        {
+            // A terminal has wrapped the line before the end of the method's name.
+            _frame += line.Trim();
+        }
+    }
+
+    /// <summary>Null for a line that begins no frame.</summary>
+    private string? FrameIn(string line)
+    {
+        if (!_isSos)
+        {
+            return DotnetStackStart().IsMatch(line) ? line.Trim() : null;
         }
 
-        var addresses = _isSos ? SosAddresses().Match(line) : null;
-        if (addresses is { Success: false })
+        var addresses = SosAddresses().Match(line);
+        return addresses.Success && line[(addresses.Index + addresses.Length)..].Trim() is { Length: > 0 } text
+            ? text
+            : null;
+    }
+
+    private void EndFrame()
+    {
+        if (_frame is not { } text)
         {
             return;
         }
 
-        var text = line[(addresses is null ? 0 : addresses.Index + addresses.Length)..].Trim();
+        _frame = null;
         if (!_frames.TryGetValue(text, out var frame))
         {
             frame = _isSos ? ParseSos(text) : ParseDotnetStack(text);
@@ -89,21 +115,21 @@ internal sealed partial class StackText
 
         if (frame is not null)
         {
-            _thread.Add(frame);
-            _endsInMidLine = !text.Contains(')') && frame != WrittenFrame.NativeCall && frame != WrittenFrame.Unknown;
+            _thread?.Add(frame);
+            _endsInMidLine = !text.Contains('(') && frame != WrittenFrame.NativeCall && frame != WrittenFrame.Unknown;
         }
     }
 
     /// <summary>A thread that comes again begins another report.</summary>
-    private void BeginThread(int id)
+    private List<WrittenFrame> BeginThread(string hexId)
     {
+        var id = int.Parse(hexId, NumberStyles.HexNumber, CultureInfo.InvariantCulture);
         if (_reports[^1].ContainsKey(id))
         {
             _reports.Add([]);
         }
 
-        _thread = [];
-        _reports[^1][id] = _thread;
+        return _reports[^1][id] = [];
     }
 
     private Recording? ToRecording(IReadOnlyList<string> own)
@@ -160,6 +186,9 @@ internal sealed partial class StackText
             + @"(\s\[(?<file>[^\[\]]+) @ (?<line>\d+)\])?$",
         RegexOptions.NonBacktracking | RegexOptions.ExplicitCapture)]
     private static partial Regex SosCallSite();
+
+    [GeneratedRegex(@"[\w?]![\w?<]")]
+    private static partial Regex DotnetStackStart();
 
     // System.Private.CoreLib.il!System.Threading.Thread.Sleep(int32)
     [GeneratedRegex(@"(?<module>[\w.?-]*)!(?<method>\?|[\w<].*)", RegexOptions.NonBacktracking)]

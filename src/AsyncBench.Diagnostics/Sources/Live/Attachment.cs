@@ -80,6 +80,19 @@ public sealed class Attachment : IDisposable
 
     public void Dispose() => Close(_listener);
 
+    /// <summary>Starts a trace without which nothing can be recorded.</summary>
+    internal T Watch<T>(Func<T> start)
+    {
+        try
+        {
+            return start();
+        }
+        catch (EventPipeException fault)
+        {
+            throw UserException.CouldNotMeasure($"Cannot watch process {ProcessId}: {fault.Message}.");
+        }
+    }
+
     internal WatchedProcess Describe() =>
         new(ProcessId, Info.Program == "" ? null : Info.Program, Runtime: null, Cores: null, CpuQuota: null);
 

@@ -14,6 +14,9 @@ internal sealed class BurstSchedule
     /// <summary>With the CPU full, every burst comes out of the service's throughput.</summary>
     private const int GapFactorAtFullCpu = 3;
 
+    /// <summary>A verdict needs three snapshots, and what it is about may be over in a second.</summary>
+    private const int FirstBursts = 3;
+
     private static readonly TimeSpan MinGap = TimeSpan.FromMilliseconds(60);
     private static readonly TimeSpan UsualGap = TimeSpan.FromMilliseconds(250);
     private static readonly TimeSpan MaxGap = TimeSpan.FromSeconds(5);
@@ -29,6 +32,7 @@ internal sealed class BurstSchedule
     private TimeSpan _nextBurst;
     private TimeSpan _queueWasEmptyAt;
     private bool _workWaits;
+    private int _bursts;
 
     public BurstSchedule(TimeSpan start)
     {
@@ -73,7 +77,8 @@ internal sealed class BurstSchedule
             Duration.Min(age / 100, MaxGap),
             (end - start - HandOverTime) * GapPerWork,
         ];
-        var gap = floors.Max() * (cpuIsFull ? GapFactorAtFullCpu : 1);
+        _bursts++;
+        var gap = _bursts < FirstBursts ? MinGap : floors.Max() * (cpuIsFull ? GapFactorAtFullCpu : 1);
 
         // The jitter keeps the bursts from falling in step with a service's own rhythm.
         _nextBurst = start + (gap * (0.8 + (0.4 * Random.Shared.NextDouble())));

@@ -61,7 +61,11 @@ internal sealed class CounterProbe : IProbe, IDisposable
 
     public ProbeReading? Latest => _time.Moment() - LastHeardAt < MaxAge ? _latest : null;
 
+    public PoolReading? LastReading { get; private set; }
+
     public ProbeReading? Read() => Latest;
+
+    public void ForgetBefore(TimeSpan time) => _readings.DropWhile(reading => reading.At < time);
 
     /// <summary>Call often. It turns on the event counters once it is clear that there will be no meters.</summary>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
@@ -110,6 +114,7 @@ internal sealed class CounterProbe : IProbe, IDisposable
             FullConnectionPool = _extras.FullConnectionPool,
         };
         _readings.Enqueue(reading);
+        LastReading = reading;
         _lastQuota = quota;
         CpuIsFull = reading.CpuIsFull || CpuLoad.IsFull(reading.CpuCores / Cores);
 

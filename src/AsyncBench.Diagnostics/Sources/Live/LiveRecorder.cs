@@ -1,5 +1,3 @@
-using System.Collections.Concurrent;
-using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Probes;
 using AsyncBench.Diagnostics.Recordings;
@@ -8,30 +6,24 @@ using AsyncBench.Diagnostics.Sources.Events;
 namespace AsyncBench.Diagnostics.Sources.Live;
 
 /// <summary>
-/// Makes a <see cref="Recording"/> of a running process: its counters and waits all the time, and its stacks now and
-/// then.
+/// Makes a <see cref="Recording"/> of a running process. Its times count from the first phase, or are moments on the
+/// <c>Clock</c> if there is none.
 /// </summary>
-public sealed class LiveRecorder : IDisposable
+public sealed class LiveRecorder : IFlightRecorder
 {
-    private static readonly TimeSpan StepInterval = TimeSpan.FromMilliseconds(15);
-
     /// <summary>The first reading comes a second after the attach, and the second is the first with rates.</summary>
     private static readonly TimeSpan MaxWaitForReadings = TimeSpan.FromSeconds(2.5);
+
+    /// <summary>An out-of-date owner can close a circle for a moment.</summary>
+    private static readonly TimeSpan MinDeadlock = TimeSpan.FromSeconds(1);
 
     private readonly Attachment _process;
     private readonly TimeProvider _time;
     private readonly CounterProbe _counters;
     private readonly RuntimeTrace _runtime;
-    private readonly OpenTrace _waitTrace;
-    private readonly RequestTrace _requests;
-    private readonly StackSampler _sampler;
     private readonly Silence _silence;
-    private readonly WaitLog _waits = new();
-    private readonly ConcurrentQueue<RawSnapshot> _snapshots = new();
-    private readonly CancellationTokenSource _stop = new();
     private readonly double? _quotaCores;
-    private BurstSchedule? _schedule;
-    private Repeater? _steps;
+    private StackRecorder? _stacks;
 
     /// <summary>The recording's time zero and its end, on the <c>Clock</c>.</summary>
     private TimeSpan _origin;
@@ -41,35 +33,50 @@ public sealed class LiveRecorder : IDisposable
     {
         _process = process;
         _time = time;
-        _counters = new CounterProbe(process, minThreads, time, cancellation);
-        _runtime = new RuntimeTrace(process, cancellation);
-        _runtime.FetchNames(process, cancellation);
-        _counters.EnsureSource(cancellation);
-        _waitTrace = OpenTrace.StartWithStacks(process, [WaitLog.Provider], _waits.Listen, cancellation);
-        _requests = new RequestTrace(process);
-        _sampler = new StackSampler(process, _runtime.LockOwners, time);
         _silence = new Silence(time);
         _quotaCores = process.ReadQuota()?.Cores;
+        _counters = new CounterProbe(process, minThreads, time, cancellation);
+        try
+        {
+            _runtime = new RuntimeTrace(process, cancellation);
+            _runtime.FetchNames(process, cancellation);
+            _counters.EnsureSource(cancellation);
+        }
+        catch
+        {
+            // A watch tries again, and must not leave a trace behind each time.
+            _runtime?.Dispose();
+            _counters.Dispose();
+            throw;
+        }
     }
 
     public IProbe Probe => _counters;
 
+    public int ProcessId => _process.ProcessId;
+
     /// <summary>The present, in the recording's time.</summary>
     public TimeSpan Now => _time.Moment() - _origin;
+
+    public bool HasExited => _runtime.Trace.HasEnded;
+
+    public bool IsFrozen => _silence.IsTooLong(_counters.LastHeardAt);
+
+    public bool HasDeadlock => _runtime.LockOwners.HasCircle(since: _time.Moment() - MinDeadlock);
 
     /// <summary>Why the recording cannot go on; null while it can.</summary>
     public string? Fault
     {
         get
         {
-            if (_runtime.Trace.HasEnded)
+            if (HasExited)
             {
-                return $"Process {_process.ProcessId} exited while it was watched.";
+                return $"Process {ProcessId} exited while it was watched.";
             }
 
-            if (_silence.IsTooLong(_counters.LastHeardAt))
+            if (IsFrozen)
             {
-                return $"Process {_process.ProcessId} has sent no counters for {Duration.Format(Silence.Limit)}. "
+                return $"Process {ProcessId} has sent no counters for {Duration.Format(Silence.Limit)}. "
                     + "It is frozen, or has EventSource support turned off.";
             }
 
@@ -77,66 +84,81 @@ public sealed class LiveRecorder : IDisposable
         }
     }
 
+    /// <summary>A process whose counters have stopped is frozen, and is not waited for.</summary>
+    private TimeSpan StopTimeout => _counters.Latest is null ? TimeSpan.FromSeconds(2) : EventPipe.Timeout;
+
     /// <param name="minThreads">The pool's minimum, where it is known.</param>
     public static LiveRecorder Start(
         Attachment process,
         int? minThreads,
         TimeProvider time,
-        CancellationToken cancellation)
-    {
-        try
-        {
-            return new LiveRecorder(process, minThreads, time, cancellation);
-        }
-        catch (EventPipeException fault)
-        {
-            throw UserException.CouldNotMeasure($"Cannot watch process {process.ProcessId}: {fault.Message}.");
-        }
-    }
+        CancellationToken cancellation) =>
+        process.Watch(() => new LiveRecorder(process, minThreads, time, cancellation));
 
     /// <summary>Call just before each phase. The first call takes the stacks as they are.</summary>
     /// <returns>The phase's start, in the recording's time.</returns>
     public TimeSpan BeginPhase(CancellationToken cancellation)
     {
-        if (_schedule is not null)
+        if (_stacks is not null)
         {
-            _schedule.BeginPhase(_time.Moment());
+            _stacks.BeginPhase();
             return Now;
         }
 
-        EventPipe.IfAnswered(() => _snapshots.Enqueue(_sampler.Take(cancellation)));
+        _stacks = _process.Watch(() => NewStackRecorder(cancellation));
         _origin = _time.Moment();
-        var schedule = new BurstSchedule(_origin);
-        _schedule = schedule;
-        _steps = new Repeater("Recorder", StepInterval, () => EventPipe.IfAnswered(() => Step(schedule)));
         return TimeSpan.Zero;
     }
 
-    /// <summary>Records the routes of the requests in the next few seconds.</summary>
-    public void TraceRequests() => _requests.Request();
+    public PoolReading? Poll()
+    {
+        if (_stacks is null)
+        {
+            EventPipe.IfAnswered(() => _counters.EnsureSource(CancellationToken.None));
+        }
 
-    /// <summary>Ends the tracing.</summary>
+        return _counters.LastReading;
+    }
+
+    public bool StartStacks()
+    {
+        EventPipe.IfAnswered(() => _stacks ??= NewStackRecorder(CancellationToken.None));
+        return _stacks is not null;
+    }
+
+    public void StopStacks()
+    {
+        using var stacks = _stacks;
+        _stacks = null;
+        stacks?.StopSteps();
+        OpenTrace.StopAll(stacks?.Traces ?? [], StopTimeout);
+        _process.KnownStacks.Clear();
+    }
+
+    public void TraceRequests() => _stacks?.Requests.Request();
+
+    public void ForgetBefore(TimeSpan time)
+    {
+        _counters.ForgetBefore(_origin + time);
+        _stacks?.ForgetBefore(_origin + time);
+        _runtime.LockOwners.ForgetBefore(_origin + time);
+        _runtime.Symbols.ForgetBefore(_origin + time);
+    }
+
+    /// <summary>Ends the tracing, with a last look at the stacks.</summary>
     public void Stop()
     {
         Retry.Until(_ => HasEnoughReadings() ? this : null, MaxWaitForReadings, _time, CancellationToken.None);
-        StopSteps();
-
-        // A process whose counters have stopped is frozen, and is not waited for.
-        var isFrozen = _counters.Latest is null;
-        if (!isFrozen)
+        _stacks?.StopSteps();
+        if (_counters.Latest is not null)
         {
-            EventPipe.IfAnswered(() => _snapshots.Enqueue(_sampler.Take(CancellationToken.None)));
+            _stacks?.TakeSnapshot(CancellationToken.None);
         }
 
         _end = _time.Moment();
-        var timeout = isFrozen ? TimeSpan.FromSeconds(2) : EventPipe.Timeout;
-        OpenTrace?[] traces = [_waitTrace, _requests.Trace, _runtime.Trace, .. _counters.Traces];
-        OpenTrace.StopAll(traces.OfType<OpenTrace>(), timeout);
+        OpenTrace.StopAll([.. _stacks?.Traces ?? [], _runtime.Trace, .. _counters.Traces], StopTimeout);
     }
 
-    /// <summary>What is recorded so far.</summary>
-    /// <param name="own">The patterns of <c>--own</c>.</param>
-    /// <param name="since">In the recording's time; null for all of it.</param>
     public Recording ToRecording(IReadOnlyList<string> own, TimeSpan? since = null)
     {
         var from = _origin + since ?? TimeSpan.MinValue;
@@ -144,46 +166,21 @@ public sealed class LiveRecorder : IDisposable
         var raw = new RawRecording(process, _runtime.Symbols, _process.Files())
         {
             Readings = [.. _counters.Readings.Where(reading => reading.At >= from)],
-            Snapshots = [.. _snapshots.Where(snapshot => snapshot.At >= from)],
-
-            // With some lost, one wait's start would meet another's end. The snapshots see the waits too.
-            Waits = _waitTrace.HasLostEvents ? [] : _waits.Between(from, _end ?? _time.Moment()),
-            Requests = _requests.Logs,
             LockOwners = _runtime.LockOwners,
             HasLostEvents = _runtime.HasLostEvents,
         };
-        return raw.WithNames(_origin, own);
+        return (_stacks?.AddTo(raw, from, _end ?? _time.Moment()) ?? raw).WithNames(_origin, own);
     }
 
     public void Dispose()
     {
-        StopSteps();
-        _requests.Dispose();
-        _waitTrace.Dispose();
+        _stacks?.Dispose();
         _runtime.Dispose();
         _counters.Dispose();
-        _stop.Dispose();
     }
 
-    private bool HasEnoughReadings() => _counters.Readings.Count >= 2 || _runtime.Trace.HasEnded;
+    private StackRecorder NewStackRecorder(CancellationToken cancellation) =>
+        new(_process, _counters, _runtime.LockOwners, _time, cancellation);
 
-    private void Step(BurstSchedule schedule)
-    {
-        var now = _time.Moment();
-        _counters.EnsureSource(_stop.Token);
-        _requests.Step(now, _stop.Token);
-        schedule.NoteQueue(now, isEmpty: _counters.Latest is not { QueueLength: > 0 });
-        if (schedule.IsBurstDue(now))
-        {
-            _snapshots.Enqueue(_sampler.Take(_stop.Token));
-            schedule.NoteBurst(now, _time.Moment(), _counters.CpuIsFull);
-        }
-    }
-
-    private void StopSteps()
-    {
-        _stop.Cancel();
-        _steps?.Dispose();
-        _steps = null;
-    }
+    private bool HasEnoughReadings() => _counters.Readings.Count >= 2 || HasExited;
 }

@@ -29,8 +29,10 @@ public static class Processes
             name = name[..^4];
         }
 
+        // A process that has ended is listed until its parent has noticed, but has no memory.
         var matches = Process.GetProcesses()
             .Where(process => process.Id != Environment.ProcessId && IfAccessible(() => HasName(process, name)))
+            .Where(process => IfAccessible(() => process.WorkingSet64) > 0)
             .Select(process => process.Id)
             .Order()
             .ToList();

@@ -1,4 +1,3 @@
-using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Sources.Events;
@@ -40,17 +39,8 @@ public sealed class WaitRecorder : IDisposable
 
     public bool HasEnded => _trace.HasEnded;
 
-    public static WaitRecorder Start(Attachment process, TimeProvider time, CancellationToken cancellation)
-    {
-        try
-        {
-            return new WaitRecorder(process, time, cancellation);
-        }
-        catch (EventPipeException fault)
-        {
-            throw UserException.CouldNotMeasure($"Cannot watch process {process.ProcessId}: {fault.Message}.");
-        }
-    }
+    public static WaitRecorder Start(Attachment process, TimeProvider time, CancellationToken cancellation) =>
+        process.Watch(() => new WaitRecorder(process, time, cancellation));
 
     /// <summary>Ends the tracing, and gives what it recorded.</summary>
     /// <param name="own">The patterns of <c>--own</c>.</param>

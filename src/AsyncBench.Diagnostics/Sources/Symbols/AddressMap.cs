@@ -2,7 +2,10 @@ namespace AsyncBench.Diagnostics.Sources.Symbols;
 
 /// <summary>A moment at which a dynamic method was known to be at its address.</summary>
 /// <param name="IsLoad">Whether it was compiled at that moment.</param>
-internal sealed record Sighting(CompiledMethod Method, TimeSpan At, bool IsLoad);
+internal sealed record Sighting(CompiledMethod Method, TimeSpan At, bool IsLoad)
+{
+    public bool IsUnload { get; init; }
+}
 
 /// <summary>
 /// Finds the method that an address on a stack was in. A dynamic method is collected like any object, and its address

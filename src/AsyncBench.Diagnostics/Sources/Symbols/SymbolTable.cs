@@ -26,7 +26,8 @@ internal sealed partial class SymbolTable
     private const int MaxPrecompiledBytes = 64 * 1024;
 
     private readonly ConcurrentDictionary<ulong, CompiledMethod> _methods = new();
-    private readonly ConcurrentQueue<Sighting> _dynamicMethods = new();
+    private readonly Lock _gate = new();
+    private readonly List<Sighting> _dynamicMethods = [];
     private int? _majorVersion;
 
     /// <summary>Each module's path in the process's own file system.</summary>
@@ -53,7 +54,32 @@ internal sealed partial class SymbolTable
     public void Add(CompiledMethod method) => _methods[method.Start] = method;
 
     /// <summary>The methods that are known so far.</summary>
-    public AddressMap MapAddresses() => new(_methods.Values, _dynamicMethods);
+    public AddressMap MapAddresses()
+    {
+        lock (_gate)
+        {
+            return new AddressMap(_methods.Values, _dynamicMethods);
+        }
+    }
+
+    /// <summary>Drops the dynamic methods that had been unloaded by a moment.</summary>
+    public void ForgetBefore(TimeSpan time)
+    {
+        lock (_gate)
+        {
+            var unloads = _dynamicMethods.Where(sighting => sighting.IsUnload && sighting.At < time)
+                .ToLookup(sighting => sighting.Method.Start, sighting => sighting.At);
+            _dynamicMethods.RemoveAll(sighting => unloads[sighting.Method.Start].Any(at => at >= sighting.At));
+        }
+    }
+
+    public void Add(Sighting sighting)
+    {
+        lock (_gate)
+        {
+            _dynamicMethods.Add(sighting);
+        }
+    }
 
     public string? RuntimeName()
     {
@@ -140,14 +166,14 @@ internal sealed partial class SymbolTable
                 _methods[start] = body with { Map = ReadMap(map) };
             }
         };
-        jit.MethodUnloadVerbose += method => Add(method, Read(method), isLoad: false);
+        jit.MethodUnloadVerbose += method => Add(method, Read(method), isLoad: false, isUnload: true);
     }
 
-    private void Add(MethodLoadUnloadVerboseTraceData data, CompiledMethod method, bool isLoad)
+    private void Add(MethodLoadUnloadVerboseTraceData data, CompiledMethod method, bool isLoad, bool isUnload = false)
     {
         if (data.IsDynamic)
         {
-            _dynamicMethods.Enqueue(new Sighting(method, data.Moment(), isLoad));
+            Add(new Sighting(method, data.Moment(), isLoad) { IsUnload = isUnload });
             return;
         }
 
