@@ -8,7 +8,7 @@ namespace Shop.Api;
 /// </summary>
 internal static class ScanEndpoints
 {
-    private static readonly Lazy<Timer> Housekeeping = new(() => new Timer(_ => Sweep()));
+    private static readonly Lazy<Timer> Housekeeping = new(() => new Timer(_ => Sweep(), null, 0, period: 300));
     private static int _calls;
 
     public static void AddScanServices(this IServiceCollection services) =>
@@ -56,7 +56,7 @@ internal static class ScanEndpoints
                 () => Rfc2898DeriveBytes.Pbkdf2("a", new byte[16], 1 + (1000 * ms), HashAlgorithmName.SHA256, 32));
         }
 
-        group.MapGet("/starts-timer", () => Housekeeping.Value.Change(0, period: 300));
+        group.MapGet("/starts-timer", () => Housekeeping.Value.GetHashCode());
         group.MapGet("/finished-task", () => Task.FromResult(1).Result);
         group.MapGet("/garbage", () => Enumerable.Range(0, 50_000).Select(number => $"{number}").ToList().Count);
         group.MapGet("/missing", () => Results.NotFound());

@@ -63,6 +63,9 @@ internal sealed class OpenIncident
         {
             AtSeconds = diagnosis.AtSeconds is { } at ? Math.Round(at - _origin.TotalSeconds, 1) : null,
             RecommendedMinThreads = Stopgap.MinThreads(diagnosis, phases: []),
+
+            // The requests that were counted include those after the incident, which would dilute the mean.
+            Blockers = [.. diagnosis.Blockers.Select(blocker => blocker with { BlockedMsPerRequest = null })],
         };
 
         // A later look at the same time knows more, unless the trouble has since become too small a part of it.

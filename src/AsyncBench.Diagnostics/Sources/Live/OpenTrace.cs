@@ -69,7 +69,7 @@ internal sealed class OpenTrace : IDisposable
 
     private void Read(Action<TraceEventSource> listen)
     {
-        using var events = new EventPipeEventSource(_session.EventStream);
+        using var events = PromptEvents.Open(_session.EventStream);
         _rawEvents = events;
         listen(events);
         events.Process();
