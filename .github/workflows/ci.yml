@@ -26,5 +26,9 @@ jobs:
           dotnet-version: 10.0.x
       - run: dotnet format --verify-no-changes
       # Tests that need a program that the runner lacks are skipped, each with its reason.
+      - if: runner.os == 'Windows'
+        run: |
+          sqllocaldb start MSSQLLocalDB
+          echo 'ASYNCBENCH_SQL_SERVER=Server=(localdb)\MSSQLLocalDB' >> "$GITHUB_ENV"
       - run: dotnet test
       - run: bash .ci/install-check

@@ -7,6 +7,7 @@ public static class ServerDefaults
     public const int WebPort = 5000;
     public const string WebUrl = "http://127.0.0.1:5000";
     public const string PostgresVariable = "ASYNCBENCH_POSTGRES";
+    public const string SqlServerVariable = "ASYNCBENCH_SQL_SERVER";
 
     /// <summary>The most threads that the runtime lets a pool have.</summary>
     public const int MaxThreads = short.MaxValue;

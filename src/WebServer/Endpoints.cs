@@ -1,3 +1,4 @@
+using AsyncBench.Common.Timing;
 using WebServer.Databases;
 
 namespace WebServer;
@@ -9,7 +10,7 @@ internal static class Endpoints
         this IEndpointRouteBuilder app,
         IDatabase database,
         Downstream downstream,
-        TimeSpan delay)
+        TimerWaits timer)
     {
         // Blocks on purpose: the pool thread sits in a socket read until the database answers.
         app.MapGet("/sync", () => Result(database.Query()));
@@ -26,12 +27,16 @@ internal static class Endpoints
         // Blocks on purpose, with no I/O at all.
         app.MapGet("/sleep", () =>
         {
-            Thread.Sleep(delay);
+            var began = Clock.Now;
+            Thread.Sleep(timer.Delay);
+            timer.Add(began);
             return Result(100);
         });
         app.MapGet("/delay", async () =>
         {
-            await Task.Delay(delay);
+            var began = Clock.Now;
+            await Task.Delay(timer.Delay);
+            timer.Add(began);
             return Result(100);
         });
 

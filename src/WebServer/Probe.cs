@@ -16,7 +16,7 @@ internal sealed class Probe(
     HandlerMeter handlers,
     IDatabase database,
     Downstream downstream,
-    TimeSpan delay,
+    TimerWaits timer,
     TimeProvider time)
 {
     private const int MaxClients = 32;
@@ -109,7 +109,8 @@ internal sealed class Probe(
             DebuggerAttached = Debugger.IsAttached,
             Handlers = handlers.Time,
             Failures = handlers.Failures,
-            DelayMs = delay.TotalMilliseconds,
+            DelayMs = timer.Delay.TotalMilliseconds,
+            TimerWaits = timer.Achieved,
             DownstreamDelayMs = downstream.DelayMs,
             Database = database.Read(),
         };

@@ -1,4 +1,5 @@
 using System.CommandLine;
+using System.Globalization;
 using System.Net;
 using System.Net.Sockets;
 using AsyncBench.Common;
@@ -8,9 +9,12 @@ using Microsoft.AspNetCore.Connections;
 using WebServer;
 using WebServer.Databases;
 
+// Figures are written alike on every machine, although SqlClient needs the cultures to be there.
+CultureInfo.DefaultThreadCurrentCulture = CultureInfo.InvariantCulture;
+
 var flags = new ServerFlags(
     ServerDefaults.WebPort,
-    delayDescription: "How long /sleep, /delay and a PostgreSQL query wait. DbServer has its own.");
+    delayDescription: "How long /sleep, /delay and a real database's query wait. DbServer has its own.");
 var databaseFlags = new DatabaseFlags();
 var probePort =
     Flag.Count("--probe-port N", "The probe's port. Clients find it by themselves.", ServerFlags.Ports, "a free one");
@@ -36,17 +40,18 @@ void Serve(ParseResult parsed)
 
     var database = databaseFlags.Open(parsed, delay);
     var downstream = new Downstream(parsed.GetValue(downstreamUrl));
+    var timer = new TimerWaits(delay);
     var handlers = new HandlerMeter();
     var probeAddress = new IPEndPoint(address.Address, parsed.GetValue(probePort) ?? 0);
     var probeListener = Network.Listen(probeAddress, "--probe-port");
-    new Probe(handlers, database, downstream, delay, TimeProvider.System).Start(probeListener);
+    new Probe(handlers, database, downstream, timer, TimeProvider.System).Start(probeListener);
 
     // The empty builder reads no settings files and logs nothing, so that neither changes what is measured.
     var builder = WebApplication.CreateEmptyBuilder(new WebApplicationOptions());
     builder.WebHost.UseKestrelCore().ConfigureKestrel(kestrel => kestrel.Listen(address));
     builder.Services.AddRoutingCore().AddSingleton<IHostLifetime, SilentLifetime>();
     var app = builder.Build();
-    app.MapGroup("").AddEndpointFilter(handlers).MapWaysOfWaiting(database, downstream, delay);
+    app.MapGroup("").AddEndpointFilter(handlers).MapWaysOfWaiting(database, downstream, timer);
     app.MapStatus(((IPEndPoint)probeListener.LocalEndPoint!).Port);
     Start(app, address);
 

@@ -43,7 +43,7 @@ public static partial class RepeatCommand
     private static string MaskValue(string? flag, string value) =>
         flag switch
         {
-            "--body" or "--postgres" => Secrets.Hidden,
+            "--body" or "--postgres" or "--sql-server" => Secrets.Hidden,
             "-H" or "--header" => $"{value.Split(':')[0]}: {Secrets.Hidden}",
             "--phase" when value.Split(':', 2) is [var endpoint, var rest] => $"{Secrets.MaskUrl(endpoint)}:{rest}",
             null or "--url" or "--endpoint" or "-k" or "--insecure" => Secrets.MaskUrl(value),

@@ -27,6 +27,9 @@ internal static class DoubtText
             DoubtKind.DelayOff =>
                 $"The database took {Text.Ms(doubt.Value)} instead of {Text.Ms(doubt.Limit)}, "
                     + "so the ideal was out of reach.",
+            DoubtKind.TimerOff =>
+                $"The wait took {Text.Ms(doubt.Value)} instead of {Text.Ms(doubt.Limit)}, which the ideal assumes. "
+                    + "Thread.Sleep and Task.Delay follow the system's clock, and are late on a busy server.",
             DoubtKind.WarmPool =>
                 $"The pool had already grown to {Text.Count(doubt.Value)} threads before this phase, "
                     + "so this is no cold start.",

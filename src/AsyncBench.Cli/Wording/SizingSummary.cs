@@ -114,10 +114,13 @@ public static class SizingSummary
             "What to set",
             new Paragraph("One of these three. In the project file, inside a PropertyGroup:"),
             new Code([$"<ThreadPoolMinThreads>{threads}</ThreadPoolMinThreads>"]),
-            new Paragraph("In runtimeconfig.json, inside configProperties:"),
+            new Paragraph("In runtimeconfig.template.json beside the project file, inside configProperties:"),
             new Code([$"\"System.Threading.ThreadPool.MinThreads\": {threads}"]),
             new Paragraph("In the environment, where the value is hexadecimal:"),
             new Code([$"DOTNET_ThreadPool_ForceMinWorkerThreads={threads:X}"]),
+            new Paragraph(
+                "Each disables ThreadPool.SetMinThreads in code. None has any effect on the optional Windows thread "
+                    + "pool (UseWindowsThreadPool), which has no minimum."),
             new Paragraph("And in the connection string, for SqlClient:"),
             new Code([$"Max Pool Size={connections}"]),
             new Paragraph("Or for Npgsql:"),

@@ -44,6 +44,9 @@ public sealed record ProbeReading
     /// <summary>How long <c>/sleep</c> and <c>/delay</c> wait.</summary>
     public double? DelayMs { get; init; }
 
+    /// <summary>How long their waits really took.</summary>
+    public TimeTotal? TimerWaits { get; init; }
+
     public double? DownstreamDelayMs { get; init; }
 
     public DatabaseReading? Database { get; init; }
@@ -66,7 +69,7 @@ public sealed record DatabaseReading(
     TimeTotal RoundTrips,
     TimeTotal PoolWaits)
 {
-    /// <summary>DbServer or PostgreSQL.</summary>
+    /// <summary>DbServer, PostgreSQL or SQL Server.</summary>
     public string? Product { get; init; }
 }
 

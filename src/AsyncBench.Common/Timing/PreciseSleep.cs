@@ -14,9 +14,7 @@ public sealed partial class PreciseSleep : IDisposable
     private const uint HighResolution = 0x2;
     private const uint TimerAllAccess = 0x1F0003;
 
-    // Windows' high-resolution timer still fires in steps of about 0.5 ms, which is 5% of a 10 ms delay.
-    private static readonly TimeSpan WindowsTimerStep = TimeSpan.FromMicroseconds(500);
-
+    private readonly WindowsSleepPlan _windowsPlan = new();
     private readonly SafeWaitHandle? _windowsTimer;
 
     public PreciseSleep()
@@ -45,20 +43,30 @@ public sealed partial class PreciseSleep : IDisposable
             return;
         }
 
-        if (time <= WindowsTimerStep)
+        var onTimer = _windowsPlan.Next(Clock.Now, time);
+        if (onTimer <= TimeSpan.Zero)
         {
             Thread.Yield();
             return;
         }
 
         // A negative due time is relative, in ticks of 100 ns.
-        var dueTime = -(time - WindowsTimerStep).Ticks;
+        var dueTime = -onTimer.Ticks;
         if (!SetWaitableTimer(_windowsTimer, dueTime, period: 0, routine: 0, argument: 0, resume: false))
         {
             throw new Win32Exception();
         }
 
         _ = WaitForSingleObject(_windowsTimer, Timeout.Infinite);
+    }
+
+    /// <summary>Sleeps until a moment on the <see cref="Clock"/> that is under a second away.</summary>
+    public void Until(TimeSpan moment)
+    {
+        for (var left = moment - Clock.Now; left > TimeSpan.Zero; left = moment - Clock.Now)
+        {
+            For(left);
+        }
     }
 
     public void Dispose() => _windowsTimer?.Dispose();

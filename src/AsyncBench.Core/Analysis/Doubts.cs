@@ -89,7 +89,8 @@ internal static class Doubts
         }
 
         var errorMs = Math.Abs(achieved - delay);
-        return errorMs > MaxDelayError * delay ? new Doubt(DoubtKind.DelayOff, achieved, delay) : null;
+        var kind = result.Server.Database is null ? DoubtKind.TimerOff : DoubtKind.DelayOff;
+        return errorMs > MaxDelayError * delay ? new Doubt(kind, achieved, delay) : null;
     }
 
     private static Doubt? WarmPool(PhaseResult result) =>

@@ -43,7 +43,7 @@ internal static class ServerAnalysis
             ThreadsAtStart = record.First?.Threads,
             GrownEarlierTo = GrownEarlierTo(record, first),
             DelayMs = DelayMs(record.Endpoint, first),
-            AchievedDelayMs = DatabaseMeanMs(record, reading => reading.Achieved),
+            AchievedDelayMs = AchievedDelayMs(record),
             Database = database?.Name,
             DatabaseProduct = database?.Product,
             DatabaseRoundTripMs = DatabaseMeanMs(record, reading => reading.RoundTrips),
@@ -95,18 +95,20 @@ internal static class ServerAnalysis
         return threads > minThreads + UsualExtraThreads ? threads : null;
     }
 
+    private static double? AchievedDelayMs(PhaseRecord record) =>
+        record.Endpoint?.WaitsFor == WaitsFor.Timer
+            ? MeanMsBetween(record.First?.TimerWaits, record.Last?.TimerWaits)
+            : DatabaseMeanMs(record, reading => reading.Achieved);
+
     private static double? DatabaseMeanMs(PhaseRecord record, Func<DatabaseReading, TimeTotal> total)
     {
         var before = Database(record.Endpoint, record.First);
         var after = Database(record.Endpoint, record.Last);
-        if (before is null || after is null)
-        {
-            return null;
-        }
-
-        var duringPhase = total(after).Since(total(before));
-        return duringPhase.MeanMs is { } meanMs ? Math.Round(meanMs, 3) : null;
+        return before is null || after is null ? null : MeanMsBetween(total(before), total(after));
     }
+
+    private static double? MeanMsBetween(TimeTotal? before, TimeTotal? after) =>
+        before is { } start && after?.Since(start).MeanMs is { } meanMs ? Math.Round(meanMs, 3) : null;
 
     private static Dictionary<string, long> FailuresBetween(ProbeReading first, ProbeReading? last)
     {

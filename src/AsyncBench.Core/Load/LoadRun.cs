@@ -45,6 +45,9 @@ internal sealed class LoadRun : IDisposable
 
     public int InFlight => _workers.Count(worker => worker.Connection.HasRequest);
 
+    /// <summary>Whether the server holds a request on an open connection, which a dead one cannot.</summary>
+    public bool AwaitsReplies => _workers.Any(worker => worker.Connection.AwaitsReply);
+
     /// <summary>Set once every worker is done.</summary>
     public WaitHandle Finished => _running.WaitHandle;
 

@@ -31,6 +31,9 @@ public enum DoubtKind
     /// <summary>Value: the database's achieved delay, in ms. Limit: the delay that it was set to.</summary>
     DelayOff,
 
+    /// <summary>As <see cref="DelayOff"/>, for the waits of /sleep and /delay.</summary>
+    TimerOff,
+
     /// <summary>Value: the threads that earlier load had grown the pool to.</summary>
     WarmPool,
     Debugger,

@@ -8,7 +8,8 @@ public static class FailureAdvice
     public static string? For(Failure failure) =>
         failure switch
         {
-            { Kind: FailureKind.Refused } => "The server has stopped, or does not listen there.",
+            { Kind: FailureKind.Refused } =>
+                "The server has stopped or does not listen there, or, on Windows, is too starved to accept.",
             { Kind: FailureKind.UntrustedCertificate } => "For a development certificate, add -k.",
             { Kind: FailureKind.TlsHandshake } => "If that port serves plain HTTP, write http://.",
             { Kind: FailureKind.TooManyOpenFiles } => OpenFiles.Advice,

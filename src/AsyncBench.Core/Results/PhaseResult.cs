@@ -180,7 +180,7 @@ public sealed record ServerFacts
     /// <summary>What and where the database was; null if the endpoint uses none.</summary>
     public string? Database { get; init; }
 
-    /// <summary>DbServer or PostgreSQL.</summary>
+    /// <summary>DbServer, PostgreSQL or SQL Server.</summary>
     public string? DatabaseProduct { get; init; }
 
     public double? DatabaseRoundTripMs { get; init; }

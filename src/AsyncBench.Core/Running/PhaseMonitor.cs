@@ -73,6 +73,7 @@ internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLo
     public void Follow(LoadRun load, Uri url, CancellationToken cancellation)
     {
         var reachability = new Reachability(url);
+        bool showsLife;
         var sampler = new Sampler(phase, target.Probe, log, hasLoad: true, load.StartsAt, load.EndsAt, KeepSample);
         try
         {
@@ -81,12 +82,15 @@ internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLo
         finally
         {
             var stoppedAt = Now;
+            showsLife = load.AwaitsReplies;
             load.Stop(stoppedAt);
             ShowFailingReplies(load);
             if (!cancellation.IsCancellationRequested)
             {
                 // The server's totals must include the last requests, which its latest reading may not.
-                KeepReading(target.Probe?.Read());
+                var reading = target.Probe?.Read();
+                KeepReading(reading);
+                showsLife |= reading is not null;
             }
 
             sampler.Finish(stoppedAt, load.Log.Take(), load.Pacer.IsWindingDown);
@@ -95,12 +99,12 @@ internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLo
         }
 
         target.ThrowIfFailed();
-        reachability.ThrowIfGone(cancellation);
+        reachability.ThrowIfGone(showsLife, cancellation);
         Update(record => record.Complete = true);
 
         void KeepSample(Sample sample, Tally outcomes)
         {
-            reachability.Add(sample, outcomes);
+            reachability.Add(sample, outcomes, load.AwaitsReplies);
             Keep(sample, outcomes, load);
         }
     }

@@ -5,7 +5,10 @@ using AsyncBench.Core.Results;
 
 namespace AsyncBench.Core.Running;
 
-/// <summary>Ends a run whose server no longer accepts connections, since the rest would measure nothing.</summary>
+/// <summary>
+/// Ends a run whose server no longer accepts connections, since the rest would measure nothing.
+/// Windows also refuses when a starved server's accept queue is full, so one that shows life is not given up.
+/// </summary>
 internal sealed class Reachability(Uri url)
 {
     /// <summary>Long enough to see two samples without a reply, so that a quick restart does not end the run.</summary>
@@ -15,13 +18,14 @@ internal sealed class Reachability(Uri url)
     private Failure? _lastingFailure;
     private bool _wasRefused;
 
-    public void Add(Sample sample, Tally outcomes)
+    public void Add(Sample sample, Tally outcomes, bool serverHoldsRequests)
     {
         var failure = outcomes.Failures.Keys.FirstOrDefault(IsConnectFailure);
         _wasRefused |= outcomes.Failures.ContainsKey(Failure.Refused);
+        var isAliveButFull = failure == Failure.Refused && (serverHoldsRequests || sample.Threads is not null);
 
         // A sample with neither a reply nor such a failure changes nothing: on Windows, a refusal takes 2 s.
-        if (outcomes.Counts.Replied > 0)
+        if (outcomes.Counts.Replied > 0 || isAliveButFull)
         {
             _failingSince = null;
         }
@@ -41,9 +45,9 @@ internal sealed class Reachability(Uri url)
     }
 
     /// <summary>For the end of a phase, since a server that died in its last moments has not been missed yet.</summary>
-    public void ThrowIfGone(CancellationToken cancellation)
+    public void ThrowIfGone(bool showsLife, CancellationToken cancellation)
     {
-        if (_wasRefused && Addresses.FindListening(url, cancellation) is null)
+        if (_wasRefused && !showsLife && Addresses.FindListening(url, cancellation) is null)
         {
             throw GiveUp(Failure.Refused);
         }

@@ -21,15 +21,14 @@ internal sealed class RunCommand
         Flag.Time("--delay TIME", "How long every endpoint waits.", Duration.Format(ServerDefaults.Delay));
     private readonly Option<int?> _poolSize =
         Flag.Count("--db-pool-size N", "The most database connections.", ServerDefaults.DbPoolSizes);
-    private readonly Option<string?> _postgres = Flag.Text(
-        "--postgres CONNECTION",
-        $"Query PostgreSQL instead of the mock. Also read from {ServerDefaults.PostgresVariable}.");
+    private readonly RealDatabaseFlags _database = new();
     private readonly RunFlags _run = new(allowsRepeats: true);
 
     public Command Build()
     {
         var command = new Command("run", "Start the servers on free ports, and run a scenario on them.") { _scenario };
-        command.AddOptions([.. _load.Options, _cores, _minThreads, _delay, _poolSize, _postgres, .. _run.Options]);
+        command.AddOptions(
+            [.. _load.Options, _cores, _minThreads, _delay, _poolSize, .. _database.Options, .. _run.Options]);
         command.SetAction(Run);
         return command;
     }
@@ -38,20 +37,12 @@ internal sealed class RunCommand
     {
         var scenario = _load.Read(parsed).OpenForWebServer(parsed.GetValue(_scenario), fallback: "quick");
         var plan = _run.Plan(parsed, Launcher.Run, WithServerFlags(scenario, parsed));
-        var postgres = ReadPostgres(parsed);
+        var database = _database.Read(parsed);
 
         using var session = ToolSession.Open(plan, _run.Folder(parsed));
-        using var servers = new OwnServers(plan.Scenario, postgres, session.Log);
+        using var servers = new OwnServers(plan.Scenario, database, session.Log);
         var results = new ScenarioRunner(session.Log, servers.Open).Run(plan.Scenario, session.Cancellation);
         return session.Finish(results);
-    }
-
-    /// <summary>The connection string, or null for the mock database.</summary>
-    private string? ReadPostgres(ParseResult parsed)
-    {
-        var postgres = parsed.GetValue(_postgres);
-        postgres ??= Environment.GetEnvironmentVariable(ServerDefaults.PostgresVariable);
-        return string.IsNullOrEmpty(postgres) ? null : postgres;
     }
 
     private Scenario WithServerFlags(Scenario scenario, ParseResult parsed)

@@ -52,7 +52,7 @@ internal sealed class EndpointVisitor(IReadOnlyList<ScanRequest> requests, ScanC
                 {
                     Send(endpoint, cancellation);
                     throwIfEnded();
-                    sleep.For(Pause);
+                    sleep.Until(Clock.Now + Pause);
                 }
             }
         }

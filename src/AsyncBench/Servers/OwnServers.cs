@@ -1,11 +1,11 @@
+using AsyncBench.Common.CommandLine;
 using AsyncBench.Core.Running;
 using AsyncBench.Core.Scenarios;
 
 namespace AsyncBench.Servers;
 
 /// <summary>Gives each phase fresh servers, or all phases the same ones where the scenario keeps its server.</summary>
-/// <param name="postgres">The connection string to use instead of the mock database.</param>
-internal sealed class OwnServers(Scenario scenario, string? postgres, RunLog log) : IDisposable
+internal sealed class OwnServers(Scenario scenario, RealDatabase database, RunLog log) : IDisposable
 {
     private ServerSet? _kept;
 
@@ -20,7 +20,7 @@ internal sealed class OwnServers(Scenario scenario, string? postgres, RunLog log
         if (_kept is null || phase == scenario.Phases[0])
         {
             _kept?.Dispose();
-            _kept = new ServerSet(postgres, log);
+            _kept = new ServerSet(database, log);
             _kept.Start(scenario.Phases, cancellation);
         }
 
@@ -29,7 +29,7 @@ internal sealed class OwnServers(Scenario scenario, string? postgres, RunLog log
 
     private Target OpenFresh(Phase phase, CancellationToken cancellation)
     {
-        var servers = new ServerSet(postgres, log);
+        var servers = new ServerSet(database, log);
         try
         {
             servers.Start([phase], cancellation);

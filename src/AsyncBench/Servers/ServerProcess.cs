@@ -40,13 +40,14 @@ internal sealed partial class ServerProcess : IDisposable
         string name,
         IEnumerable<string> arguments,
         ServerSettings? settings = null,
-        string? postgres = null)
+        RealDatabase? database = null)
     {
         var runtimeConfig = WriteRuntimeConfig(name, settings);
         var start = OwnProgram.StartInfo(name, ["--supervised", "--port", "0", .. arguments], runtimeConfig);
 
         // It goes in the environment, since every user of the machine can read a command line.
-        start.Environment[ServerDefaults.PostgresVariable] = postgres;
+        start.Environment[ServerDefaults.PostgresVariable] = database?.Postgres;
+        start.Environment[ServerDefaults.SqlServerVariable] = database?.SqlServer;
         if (settings?.Cores is { } cores)
         {
             start.Environment["DOTNET_PROCESSOR_COUNT"] = $"{cores}";

@@ -1,4 +1,5 @@
 using AsyncBench.Common;
+using AsyncBench.Common.CommandLine;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Running;
 using AsyncBench.Core.Scenarios;
@@ -6,7 +7,7 @@ using AsyncBench.Core.Scenarios;
 namespace AsyncBench.Servers;
 
 /// <summary>A cold web server, with a mock database and a downstream server where its phases need them.</summary>
-internal sealed class ServerSet(string? postgres, RunLog log) : IDisposable
+internal sealed class ServerSet(RealDatabase realDatabase, RunLog log) : IDisposable
 {
     /// <summary>The servers already listen, so this is only for WebServer's first check of its dependencies.</summary>
     private static readonly TimeSpan ReadyTimeout = TimeSpan.FromSeconds(5);
@@ -26,7 +27,7 @@ internal sealed class ServerSet(string? postgres, RunLog log) : IDisposable
         {
             arguments.Add("--no-db");
         }
-        else if (postgres is null)
+        else if (realDatabase == RealDatabase.None)
         {
             var database = ServerProcess.Start("DbServer", delay);
             arguments.AddRange("--db", TrackAndWaitForAddress(database));
@@ -48,7 +49,7 @@ internal sealed class ServerSet(string? postgres, RunLog log) : IDisposable
             arguments.AddRange("--db-pool-size", $"{poolSize}");
         }
 
-        var webServer = ServerProcess.Start("WebServer", arguments, settings, postgres);
+        var webServer = ServerProcess.Start("WebServer", arguments, settings, realDatabase);
         var url = new Uri($"http://{TrackAndWaitForAddress(webServer)}");
         _webServer = new WebServerTarget(url, ReadyTimeout, log);
 

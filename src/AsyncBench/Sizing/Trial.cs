@@ -1,4 +1,5 @@
 using AsyncBench.Common;
+using AsyncBench.Common.CommandLine;
 using AsyncBench.Core.Results;
 using AsyncBench.Core.Running;
 using AsyncBench.Core.Scenarios;
@@ -40,7 +41,7 @@ internal sealed class Trial(Workload workload, TimeSpan duration, int firstMinim
 
     public RunResults Run(RunLog log, CancellationToken cancellation)
     {
-        using var servers = new OwnServers(Scenario, postgres: null, log);
+        using var servers = new OwnServers(Scenario, RealDatabase.None, log);
         var runner = new ScenarioRunner(log, servers.Open);
         var minimum = firstMinimum;
         var results = runner.Run(Scenario, cancellation);

@@ -19,28 +19,23 @@ internal sealed class DatabaseFlags
         "--db-pool-size N",
         "The most database connections.",
         ServerDefaults.DbPoolSizes,
-        "no limit; on PostgreSQL, Npgsql's 100");
-    private readonly Option<string?> _postgres = Flag.Text(
-        "--postgres CONNECTION",
-        $"Query PostgreSQL instead of DbServer. Also read from {ServerDefaults.PostgresVariable}.");
+        "no limit; on a real database, its driver's 100");
+    private readonly RealDatabaseFlags _real = new();
 
-    public IReadOnlyList<Option> Options => [_db, _noDb, _poolSize, _postgres];
+    public IReadOnlyList<Option> Options => [_db, _noDb, _poolSize, .. _real.Options];
 
     public IDatabase Open(ParseResult parsed, TimeSpan delay)
     {
         var poolSize = parsed.GetValue(_poolSize);
-        var connectionString = parsed.GetValue(_postgres);
-
-        // The environment chooses the database only where no flag does.
-        var isChosenByFlag = connectionString is not null || parsed.GetValue(_noDb) || parsed.IsGiven(_db);
-        if (!isChosenByFlag)
+        var real = _real.Read(parsed, isChosenByOtherFlag: parsed.GetValue(_noDb) || parsed.IsGiven(_db));
+        if (real.Postgres is { } postgres)
         {
-            connectionString = Environment.GetEnvironmentVariable(ServerDefaults.PostgresVariable);
+            return new SqlDatabase(new PostgresDriver(postgres, delay, poolSize), delay);
         }
 
-        if (!string.IsNullOrEmpty(connectionString))
+        if (real.SqlServer is { } sqlServer)
         {
-            return new PostgresDatabase(connectionString, delay, poolSize);
+            return new SqlDatabase(new SqlServerDriver(sqlServer, delay, poolSize), delay);
         }
 
         if (parsed.GetValue(_noDb))

@@ -146,8 +146,19 @@ public class DiagnoseTests : Workspace
         var top = Diagnose(Program("WebServer", "--port 0 --delay 100ms"), "sync").Blockers[0];
 
         Assert.Equal(
-            ("WebServer.Databases.PostgresDatabase.Query", "Npgsql", "Socket.Receive"),
+            ("WebServer.Databases.SqlDatabase.Query", "Npgsql", "Socket.Receive"),
             (top.Method, top.Library, top.BlockedIn));
+    }
+
+    [Fact]
+    public void A_blocking_query_on_SQL_Server_is_blamed_on_the_Dapper_call()
+    {
+        Variables["ASYNCBENCH_SQL_SERVER"] = Own(new SqlServer()).ConnectionString;
+
+        var top = Diagnose(Program("WebServer", "--port 0 --delay 100ms"), "sync").Blockers[0];
+
+        Assert.Equal("WebServer.Databases.SqlDatabase.Query", top.Method);
+        Assert.Contains("QuerySingleAsync", top.Fix);
     }
 
     private Diagnosis Diagnose(Child service, string path, string length = "-d 3")

@@ -192,7 +192,8 @@ public class ReportTests : Workspace
                 "--no-proxy-server",
                 "--enable-logging=stderr",
                 $"--user-data-dir={Path.Combine(Folder, $"profile{server.Address.Port}")}",
-                .. Environment.IsPrivilegedProcess ? ["--no-sandbox"] : Array.Empty<string>(),
+                // The sandbox starts neither as root nor under Ubuntu's AppArmor rules. The page is our own.
+                "--no-sandbox",
                 "--dump-dom",
                 server.Url,
             ]);

@@ -29,6 +29,7 @@ internal sealed class Child : IDisposable
             WorkingDirectory = folder,
         };
         start.Environment.Remove(ServerDefaults.PostgresVariable);
+        start.Environment.Remove(ServerDefaults.SqlServerVariable);
         foreach (var (name, value) in environment ?? new Dictionary<string, string>())
         {
             start.Environment[name] = value;

@@ -40,6 +40,8 @@ internal sealed class Connection(Request request, IPEndPoint address) : IDisposa
 
     public bool HasRequest => _requestStarted != NoRequest;
 
+    public bool AwaitsReply => HasRequest && _socket is not null && FailedConnects == 0;
+
     /// <summary>The number of attempts to open it since the last that succeeded.</summary>
     public int FailedConnects { get; private set; }
 

@@ -11,7 +11,8 @@ namespace AsyncBench.Diagnostics.Sources.Events;
 /// not restore, so the runtime's are asked for only where its meters cannot be had.
 /// </summary>
 /// <param name="take">Gets each reading, with a moment on the <c>Clock</c> as its time.</param>
-internal sealed class EventCounterReader(Action<PoolReading> take)
+/// <param name="isWindows">The system of the traced process; null if it is not known.</param>
+internal sealed class EventCounterReader(Action<PoolReading> take, bool? isWindows)
 {
     private const string Runtime = "System.Runtime";
     private const long ProcessorCountKeyword = 0x2;
@@ -34,12 +35,22 @@ internal sealed class EventCounterReader(Action<PoolReading> take)
 
     private readonly Dictionary<string, double> _values = [];
     private bool _isFirstRound = true;
+    private int _machineCores;
 
     public int? Cores { get; private set; }
 
     /// <summary>The size of SqlClient's pool, if none of its connections is free; else 0.</summary>
     public int FullConnectionPool =>
         Counter("number-of-free-connections") == 0 ? (int)(Counter("number-of-pooled-connections") ?? 0) : 0;
+
+    /// <summary>The percentage is of the process's cores, but on Windows of the whole machine's.</summary>
+    public static double? CpuCores(double? percent, bool? isWindows, int? cores, int machineCores) =>
+        isWindows switch
+        {
+            true => percent / 100 * machineCores,
+            null when cores != machineCores => null,
+            _ => percent / 100 * cores,
+        };
 
     public void Listen(TraceEventSource events)
     {
@@ -62,6 +73,7 @@ internal sealed class EventCounterReader(Action<PoolReading> take)
         _values[name] = Number(counter.ContainsKey("Mean") ? "Mean" : "Increment");
         if (name == LastCounter)
         {
+            _machineCores = data.Source.NumberOfProcessors;
             EndRound(data.Moment(), Number("IntervalSec"));
         }
 
@@ -79,7 +91,7 @@ internal sealed class EventCounterReader(Action<PoolReading> take)
         take(new PoolReading(at, (int)threads, (long)queue)
         {
             Completed = (long?)SinceLastRound("threadpool-completed-items-count"),
-            CpuCores = SinceLastRound("cpu-usage") / 100 * Cores,
+            CpuCores = CpuCores(SinceLastRound("cpu-usage"), isWindows, Cores, _machineCores),
             GcPauseShare = SinceLastRound("total-pause-time-by-gc") / 1000 / seconds,
             LockContentions = (long?)SinceLastRound("monitor-lock-contention-count"),
             MemoryBytes = (long?)(Counter("working-set") * 1e6),

@@ -90,7 +90,7 @@ internal sealed class TraceFile
         }
 
         using var events = new EventPipeEventSource(path);
-        var counters = new EventCounterReader(_counterReadings.Add);
+        var counters = new EventCounterReader(_counterReadings.Add, isWindows: null);
         var processId = 0;
         counters.Listen(events);
         new MeterReader(_meterReadings.Add).Listen(events);

@@ -24,7 +24,7 @@ internal sealed class CounterProbe : IProbe, IDisposable
     private readonly TimeSpan _start;
     private readonly MeterReader _meters;
     private readonly EventCounterReader _eventCounters;
-    private readonly EventCounterReader _extras = new(_ => { });
+    private readonly EventCounterReader _extras = new(_ => { }, OperatingSystem.IsWindows());
     private readonly ConcurrentQueue<PoolReading> _readings = new();
     private readonly OpenTrace _trace;
     private OpenTrace? _eventCounterTrace;
@@ -40,7 +40,7 @@ internal sealed class CounterProbe : IProbe, IDisposable
         _time = time;
         _start = time.Moment();
         _meters = new MeterReader(TakeFromMeters);
-        _eventCounters = new EventCounterReader(Take);
+        _eventCounters = new EventCounterReader(Take, OperatingSystem.IsWindows());
         _trace = OpenTrace.Start(
             process,
             [MeterReader.Provider(), EventCounterReader.CoreCount, EventCounterReader.SqlClientCounters],

@@ -9,6 +9,8 @@ namespace AsyncBench.Diagnostics.Sources.Live;
 /// <summary>Finds processes on this machine.</summary>
 public static class Processes
 {
+    private static readonly string[] Hosts = ["dotnet", "w3wp", "iisexpress"];
+
     public static Process? Find(int id)
     {
         try
@@ -68,21 +70,38 @@ public static class Processes
             .Select(module => Path.GetFileNameWithoutExtension(module.ModuleName))
             .ToList();
 
-    private static bool HasName(Process process, string name)
+    /// <param name="mainAssembly">Asked only of a program that runs other people's assemblies.</param>
+    internal static bool HasName(string name, string program, Func<string?> mainAssembly)
     {
-        List<string> names = [process.ProcessName];
-        if (process.ProcessName == "dotnet")
-        {
-            names.AddRange(OperatingSystem.IsLinux() ? MainAssemblyOnLinux(process) : ModuleNames(process));
-        }
-
-        return names.Contains(name, StringComparer.OrdinalIgnoreCase);
+        var comparer = StringComparer.OrdinalIgnoreCase;
+        return comparer.Equals(program, name)
+            || (Hosts.Contains(program, comparer) && comparer.Equals(mainAssembly(), name));
     }
 
-    private static IEnumerable<string> MainAssemblyOnLinux(Process process)
+    /// <summary>Under IIS no command line names the assembly, and macOS does not list it among the modules.</summary>
+    internal static string? AskForMainAssembly(int id)
+    {
+        try
+        {
+            var canAnswer = WithDiagnosticsPort().Contains(id);
+            return canAnswer ? ProcessInfo.Read(new DiagnosticsClient(id), CancellationToken.None).Program : null;
+        }
+        catch (EventPipeException)
+        {
+            return null;
+        }
+    }
+
+    private static bool HasName(Process process, string name) =>
+        HasName(
+            name,
+            process.ProcessName,
+            () => OperatingSystem.IsLinux() ? MainAssemblyOnLinux(process) : AskForMainAssembly(process.Id));
+
+    private static string? MainAssemblyOnLinux(Process process)
     {
         var arguments = string.Concat(KernelFile.Lines($"/proc/{process.Id}/cmdline")).Split('\0');
         var assemblies = arguments.Where(argument => argument.EndsWith(".dll", StringComparison.Ordinal));
-        return assemblies.Take(1).Select(path => Path.GetFileNameWithoutExtension(path));
+        return Path.GetFileNameWithoutExtension(assemblies.FirstOrDefault());
     }
 }

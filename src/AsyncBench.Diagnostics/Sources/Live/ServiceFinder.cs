@@ -1,5 +1,4 @@
 using AsyncBench.Common;
-using AsyncBench.Common.Probing;
 using Microsoft.Diagnostics.NETCore.Client;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
@@ -34,7 +33,7 @@ public sealed class ServiceFinder(TimeProvider time)
             return found[0];
         }
 
-        var listeners = found.FindAll(id => port is not null && ListensOn(id, port.Value));
+        var listeners = found.FindAll(id => port is not null && PortOwners.Listens(id, port.Value));
         if (listeners.Count == 1)
         {
             return listeners[0];
@@ -79,26 +78,5 @@ public sealed class ServiceFinder(TimeProvider time)
             // It is still starting, or has just ended.
             return false;
         }
-    }
-
-    /// <summary>Whether the process listens on a TCP port. Only Linux tells.</summary>
-    private static bool ListensOn(int id, int port)
-    {
-        // The fields: a number, the local address:port in hex, the remote one, the state, and the inode as the tenth.
-        const string Listening = "0A";
-        var sockets = KernelFile.Lines($"/proc/{id}/net/tcp")
-            .Concat(KernelFile.Lines($"/proc/{id}/net/tcp6"))
-            .Select(line => line.Split(' ', StringSplitOptions.RemoveEmptyEntries))
-            .Where(fields => fields[3] == Listening && fields[1].EndsWith($":{port:X4}", StringComparison.Ordinal))
-            .Select(fields => $"socket:[{fields[9]}]")
-            .ToHashSet();
-        if (sockets.Count == 0)
-        {
-            return false;
-        }
-
-        var descriptors = new DirectoryInfo($"/proc/{id}/fd");
-        return Processes.IfAccessible(
-            () => descriptors.EnumerateFileSystemInfos().Any(file => sockets.Contains(file.LinkTarget ?? "")));
     }
 }

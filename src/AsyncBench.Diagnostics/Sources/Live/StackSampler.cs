@@ -46,9 +46,10 @@ internal sealed class StackSampler(Attachment process, LockOwners lockOwners, Ti
     private List<RawSample> Burst(CancellationToken cancellation)
     {
         List<RawSample> samples = [];
+        using var sleep = new PreciseSleep();
         using var trace = OpenTrace.StartWithStacks(
             process, [Profiler], (events, stacks) => Listen(events, stacks, samples.Add), cancellation);
-        Thread.Sleep(BurstLength);
+        sleep.Until(Clock.Now + BurstLength);
         trace.Stop(cancellation);
         return samples;
     }
