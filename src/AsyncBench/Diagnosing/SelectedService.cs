@@ -33,6 +33,11 @@ internal sealed class SelectedService(ProcessSelector selector, Action<string> t
             ProcessSelector.Start start => Start(start, url, cancellation),
             _ => throw new InvalidOperationException("The process is selected in an unknown way."),
         };
+        if (url is null || Addresses.FindListening(url, cancellation) is null)
+        {
+            _attachment.WaitUntilPastStartUp(time, cancellation);
+        }
+
         _suspendGuard = SuspendGuard.Start(tell);
         return _attachment;
     }

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using AsyncBench.Core.Results;
 
 namespace AsyncBench.Tests.Watching;
@@ -44,5 +45,17 @@ public class WatchTests : Workspace
         run.WaitFor("Attached");
         Child.Until(() => Saved.Diagnosis?.Verdict >= Verdict.Blocking, run.ToString);
         Assert.False(Saved.Complete);
+    }
+
+    [Fact]
+    public void A_new_process_is_left_alone_while_its_runtime_starts()
+    {
+        var sinceStart = Stopwatch.StartNew();
+        var service = Program("Shop.Api", "--port 0");
+
+        Tool($"watch --out out --pid {service.Id}").WaitFor("is being watched");
+
+        // The system counts a process's start in ticks of 10 ms, from a boot time that it rounds.
+        AssertAbove(1.5, sinceStart.Elapsed.TotalSeconds);
     }
 }

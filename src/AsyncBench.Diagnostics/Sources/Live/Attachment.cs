@@ -1,6 +1,7 @@
 using System.Collections.Concurrent;
 using System.Net.Sockets;
 using AsyncBench.Common;
+using AsyncBench.Common.Timing;
 using AsyncBench.Core.Probes;
 using AsyncBench.Core.Results;
 using AsyncBench.Diagnostics.Sources.Symbols;
@@ -11,6 +12,8 @@ namespace AsyncBench.Diagnostics.Sources.Live;
 /// <summary>A connection to the diagnostics port of one .NET process.</summary>
 public sealed class Attachment : IDisposable
 {
+    private static readonly TimeSpan StartUpTime = TimeSpan.FromSeconds(2);
+
     private readonly DiagnosticsClientConnector? _listener;
     private readonly string? _program;
 
@@ -75,6 +78,20 @@ public sealed class Attachment : IDisposable
             {
                 Close(listener);
             }
+        }
+    }
+
+    /// <summary>
+    /// Turning counters on while the runtime sets up its event sources can deadlock the process (dotnet/runtime issues
+    /// 105682 and 119014). One whose age is not known is taken to be new.
+    /// </summary>
+    public void WaitUntilPastStartUp(TimeProvider time, CancellationToken cancellation)
+    {
+        using var process = LocalId is { } id && _listener is null ? Processes.Find(id) : null;
+        var age = Processes.IfAccessible(() => time.GetLocalNow().DateTime - process?.StartTime) ?? TimeSpan.Zero;
+        if (age < StartUpTime)
+        {
+            cancellation.WaitHandle.WaitOne(Duration.Min(StartUpTime - age, StartUpTime));
         }
     }
 
