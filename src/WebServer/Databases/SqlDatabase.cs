@@ -10,7 +10,7 @@ internal sealed class SqlDatabase(ISqlDriver driver, TimeSpan delay) : IDatabase
 {
     private readonly TimeCounter _achieved = new();
     private readonly QueryTimes _times = new();
-    private volatile string? _problem = "not reached yet.";
+    private volatile string? _problem = "no answer yet. Check its address, and that it runs.";
 
     public int Query()
     {
