@@ -18,7 +18,7 @@ internal static class BlockerAdvice
 
         var fix = LibraryAdvice.For(blocker)
             ?? ByContext(blocker)
-            ?? (blocker.Library is null ? InOwnCode(blocker, wait) : InLibrary(blocker));
+            ?? (blocker.Library is null ? InOwnCode(blocker, wait) : InLibrary(blocker, diagnosis));
         return blocker is { IsNamelessHandler: true, Routes: [] } ? $"{fix} {GetTheName}" : fix;
     }
 
@@ -38,7 +38,7 @@ internal static class BlockerAdvice
             _ => null,
         };
 
-    private static string InLibrary(Blocker blocker)
+    private static string InLibrary(Blocker blocker, Diagnosis diagnosis)
     {
         if (blocker.Holder is not null && blocker.AsyncForm is null)
         {
@@ -51,10 +51,16 @@ internal static class BlockerAdvice
                 + "or a newer version.";
         }
 
-        return blocker.AsyncForm is null
-            ? $"No async form of {blocker.LibraryCall} was found. Look for an async API of the library, "
-                + "or make the call on a thread of its own."
-            : $"Await {blocker.AsyncForm} instead.";
+        if (blocker.AsyncForm is not null)
+        {
+            return $"Await {blocker.AsyncForm} instead.";
+        }
+
+        // Stacks from another machine come without the assemblies, in which an async form is looked up.
+        var finding = diagnosis.Facts?.Reason == VerdictReason.SingleMoment
+            ? $"The file does not show whether {blocker.LibraryCall} has an async form."
+            : $"No async form of {blocker.LibraryCall} was found.";
+        return $"{finding} Look for an async API of the library, or make the call on a thread of its own.";
     }
 
     /// <summary>An async form is the fix for I/O. Task.WaitAsync, for one, is not the async form of Wait.</summary>

@@ -73,11 +73,24 @@ public class StackTextTests
         }
     }
 
+    [Fact]
+    public void A_query_on_NET_Framework_names_SqlClient_and_the_call_without_its_interface()
+    {
+        const string Frames = "[InlinedCallFrame: 00a1b2c3]|SNINativeMethodWrapper.SNIReadSyncOverAsync(IntPtr)"
+            + "|System.Data.Common.DbCommand.System.Data.IDbCommand.ExecuteReader()|Shop.Orders.Load()";
+
+        var blocker = Diagnose(Threads(WinDbg($"{Frames}|{Iis}"), 4)).Blockers.Single();
+
+        Assert.Equal("System.Data.SqlClient", blocker.Library);
+        Assert.Equal("System.Data.Common.DbCommand.ExecuteReader", blocker.LibraryCall);
+    }
+
     [Theory]
-    [
-        InlineData(
-            "[HelperMethodFrame: 00a1b2c3] System.Threading.Thread.SleepInternal(Int32)", Iis, "Thread.Sleep", null),
-    ]
+    [InlineData(
+        "[HelperMethodFrame: 00a1b2c3] System.Threading.Thread.SleepInternal(Int32)",
+        Iis,
+        "Thread.Sleep",
+        null)]
     [InlineData(
         "[GCFrame: 00a1b2c3]|[HelperMethodFrame: 00a1b2c3] System.Threading.Monitor.ReliableEnter(System.Object)",
         "System.Threading._IOCompletionCallback.PerformIOCompletionCallback(UInt32)",

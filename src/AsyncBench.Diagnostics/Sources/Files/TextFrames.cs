@@ -1,56 +1,7 @@
-using System.Text;
 using AsyncBench.Diagnostics.Sources.Symbols;
 using AsyncBench.Diagnostics.Stacks;
 
 namespace AsyncBench.Diagnostics.Sources.Files;
-
-/// <summary>A method as a tool printed it.</summary>
-/// <param name="Assembly">Null where the tool prints none.</param>
-/// <param name="Line">The file and line, where the tool printed them.</param>
-internal sealed record WrittenFrame(string? Assembly, string Type, string Method, string? Line)
-{
-    public static readonly WrittenFrame NativeCall = new(null, "ILStubClass", "IL_STUB_PInvoke", null);
-    public static readonly WrittenFrame Unknown = new(null, "", Frame.Unknown.Method, null);
-
-    /// <summary>Null if it names no method.</summary>
-    /// <param name="text">Such as <c>Shop.Orders`1[[System.__Canon, mscorlib]].Load(Int32)</c>.</param>
-    public static WrittenFrame? Parse(string? assembly, string text, string? line)
-    {
-        var name = WithoutArguments(text);
-        var constructor = name.IndexOf("..", StringComparison.Ordinal);
-        var typeEnd = constructor >= 0 ? constructor : name.LastIndexOf('.');
-        if (typeEnd <= 0 || typeEnd == name.Length - 1 || name.Contains(' '))
-        {
-            return null;
-        }
-
-        var (type, method) = (name[..typeEnd], name[(typeEnd + 1)..]);
-        if (method.StartsWith("IL_STUB_", StringComparison.Ordinal))
-        {
-            return NativeCall with { Method = method };
-        }
-
-        return new WrittenFrame(assembly, type == "DynamicClass" ? "dynamicClass" : type, method, line);
-    }
-
-    private static string WithoutArguments(string text)
-    {
-        var name = new StringBuilder();
-        var depth = 0;
-        foreach (var character in text.TakeWhile(character => character != '(' || depth > 0))
-        {
-            depth += character == '[' ? 1 : 0;
-            if (depth == 0)
-            {
-                name.Append(character);
-            }
-
-            depth -= character == ']' && depth > 0 ? 1 : 0;
-        }
-
-        return name.ToString().Trim();
-    }
-}
 
 /// <summary>
 /// Decides whose code each printed method is. Text has no deps.json, and SOS does not even print assemblies.
@@ -69,7 +20,7 @@ internal sealed class TextFrames
         "HotChocolate", "IdentityServer4", "log4net", "MassTransit", "MediatR", "Microsoft", "MongoDB", "MySql",
         "MySqlConnector", "Nest", "NewRelic", "Newtonsoft", "NHibernate", "NLog", "Npgsql", "OpenTelemetry", "Oracle",
         "Polly", "Quartz", "RabbitMQ", "Refit", "RestSharp", "Sentry", "Serilog", "ServiceStack",
-        "SNINativeMethodWrapper", "SQLitePCL", "StackExchange.Redis", "Swashbuckle", "System",
+        "SQLitePCL", "StackExchange.Redis", "Swashbuckle", "System",
     ];
 
     private readonly Ownership _ownership;
@@ -119,6 +70,12 @@ internal sealed class TextFrames
         if (Ownership.IsRuntimeType(frame.Type))
         {
             return CoreLibrary;
+        }
+
+        // On .NET Framework, SqlClient has this type outside its namespace.
+        if (frame.Type == "SNINativeMethodWrapper")
+        {
+            return "System.Data.SqlClient";
         }
 
         var words = frame.Type.Split('+')[0].Split('.');
