@@ -37,9 +37,11 @@ internal static class LibraryAdvice
         // Kafka's producer has async methods.
         var isOtherKafkaCall = blocker.Library == "Confluent.Kafka"
             && blocker.LibraryCall?.EndsWith(".Consume", StringComparison.Ordinal) != true;
-        return isOtherKafkaCall
-            ? null
-            : Array.Find(
-                Rows, row => blocker.Library?.StartsWith(row.Library, StringComparison.Ordinal) == true).Advice;
+        if (isOtherKafkaCall || blocker.Library is not { } library)
+        {
+            return null;
+        }
+
+        return Array.Find(Rows, row => library.StartsWith(row.Library, StringComparison.Ordinal)).Advice;
     }
 }

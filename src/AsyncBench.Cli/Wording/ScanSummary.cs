@@ -69,9 +69,10 @@ public static class ScanSummary
 
     private static string Remark(ScannedEndpoint endpoint, Diagnosis scan)
     {
-        var blocker = scan.Blockers.Concat(scan.FirstUse)
-            .FirstOrDefault(
-                each => endpoint.Blockers.Take(1).Contains(each.Name) && each.Routes.Contains(endpoint.Route));
+        var worst = endpoint.Blockers is [var first, ..] ? first : null;
+        var blocker = scan.Blockers
+            .Concat(scan.FirstUse)
+            .FirstOrDefault(each => each.Name == worst && each.Routes.Contains(endpoint.Route));
         var missed = endpoint.Requests == 0 ? $"skipped: {Reason(endpoint)}" : "not reached";
         return Text.Join(
             blocker is null ? null : WithLine(blocker),

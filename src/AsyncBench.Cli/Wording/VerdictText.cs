@@ -106,7 +106,8 @@ public static class VerdictText
             ? $"with {Text.Count(length, "work item")} waiting."
             : "and it does not show whether work waited.";
         var caveat = facts.BlockedThreads == 0 ? " Blocking at other moments would not show." : "";
-        return $"{when}, {Text.Count(facts.BlockedThreads)} of {Threads(facts.PeakThreads)} were blocked and "
+        var verb = facts.PeakThreads == 1 ? "was" : "were";
+        return $"{when}, {Text.Count(facts.BlockedThreads)} of {Threads(facts.PeakThreads)} {verb} blocked and "
             + $"{Text.Count(facts.RunningThreads)} running, {queue}{caveat}";
     }
 

@@ -37,8 +37,11 @@ public sealed class RealDatabaseFlags
     private static RealDatabase Choose(string? postgres, string? sqlServer, string sources)
     {
         var chosen = new RealDatabase(postgres == "" ? null : postgres, sqlServer == "" ? null : sqlServer);
-        return chosen is { Postgres: not null, SqlServer: not null }
-            ? throw UserException.BadInput($"{sources} each name a database. Keep one of them.")
-            : chosen;
+        if (chosen is { Postgres: not null, SqlServer: not null })
+        {
+            throw UserException.BadInput($"{sources} each name a database. Keep one of them.");
+        }
+
+        return chosen;
     }
 }

@@ -6,9 +6,9 @@ namespace AsyncBench.Common.Timing;
 /// </summary>
 internal sealed class WindowsSleepPlan
 {
-    public const double MaxYieldShare = 0.1;
-
     public static readonly TimeSpan TimerStep = TimeSpan.FromMicroseconds(500);
+
+    private const double MaxYieldShare = 0.1;
 
     private static readonly TimeSpan MaxAllowance = 4 * TimerStep;
 

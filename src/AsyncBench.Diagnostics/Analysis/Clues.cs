@@ -32,12 +32,14 @@ internal static class Clues
         var fullPool = Median(readings, reading => reading.FullConnectionPool);
         var stoppedGrowing = fullPool == readings.Max(reading => reading.FullConnectionPool);
         var callers = recording.Traffic.Max(traffic => traffic.Concurrency);
-        if (fullPool > 0 && stoppedGrowing && (callers is null ? fullPool >= DefaultMaxPoolSize : fullPool < callers))
+        var isTooSmall = callers is null ? fullPool >= DefaultMaxPoolSize : fullPool < callers;
+        if (fullPool > 0 && stoppedGrowing && isTooSmall)
         {
             clues.Add(new Clue(ClueKind.ConnectionPoolFull, fullPool));
         }
 
-        if (readings.Average(reading => reading.GcPauseShare) is >= MinGcPauseShare and { } paused)
+        var paused = readings.Average(reading => reading.GcPauseShare) ?? 0;
+        if (paused >= MinGcPauseShare)
         {
             clues.Add(new Clue(ClueKind.GcPauses, Math.Round(paused, 3)));
         }

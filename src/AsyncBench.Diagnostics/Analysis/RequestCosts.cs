@@ -43,10 +43,9 @@ internal sealed class RequestCosts
         }
     }
 
-    public bool IsEstimated =>
-        WaitsForThreads
-            || _times.Sum(
-                time => time.IsRecorded ? 0 : time.Seconds) > MaxShareSampled * _times.Sum(time => time.Seconds);
+    public bool IsEstimated => WaitsForThreads || SampledSeconds > MaxShareSampled * _times.Sum(time => time.Seconds);
+
+    private double SampledSeconds => _times.Where(time => !time.IsRecorded).Sum(time => time.Seconds);
 
     private bool AreRecorded => _times.All(time => time.IsRecorded);
 
@@ -70,7 +69,8 @@ internal sealed class RequestCosts
             return SecondsByEndedWaits(load);
         }
 
-        if (load.Unfinished > 0 && !WaitsForThreads && CountWakeUps(load.Range) is > 0 and var wakeUps)
+        var wakeUps = load.Unfinished > 0 && !WaitsForThreads ? CountWakeUps(load.Range) : 0;
+        if (wakeUps > 0)
         {
             return SecondsWithin(load.Range) / (RequestsThatMade(wakeUps, load) + (BlockedAtEnd(load) / 2));
         }

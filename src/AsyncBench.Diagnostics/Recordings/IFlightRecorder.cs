@@ -2,8 +2,7 @@ namespace AsyncBench.Diagnostics.Recordings;
 
 /// <summary>
 /// A process that is watched for long: its counters all the time, and its stacks only on request. Times are moments on
-/// the
-/// <c>Clock</c>.
+/// the <c>Clock</c>.
 /// </summary>
 public interface IFlightRecorder : IDisposable
 {

@@ -120,7 +120,12 @@ internal sealed class SelectedService(ProcessSelector selector, Action<string> t
                     $"The command exited with code {code} before the service was ready.");
             }
 
-            return fault() is { } reason ? throw UserException.CouldNotMeasure(reason) : null;
+            if (fault() is { } reason)
+            {
+                throw UserException.CouldNotMeasure(reason);
+            }
+
+            return null;
         }
     }
 }

@@ -48,6 +48,12 @@ internal sealed partial class ServerProcess : IDisposable
         // It goes in the environment, since every user of the machine can read a command line.
         start.Environment[ServerDefaults.PostgresVariable] = database?.Postgres;
         start.Environment[ServerDefaults.SqlServerVariable] = database?.SqlServer;
+        if (database?.SqlServer is null)
+        {
+            // Only SqlClient needs cultures. Without them a server starts sooner, and on Linux without ICU too.
+            start.Environment["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1";
+        }
+
         if (settings?.Cores is { } cores)
         {
             start.Environment["DOTNET_PROCESSOR_COUNT"] = $"{cores}";

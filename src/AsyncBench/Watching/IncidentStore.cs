@@ -12,8 +12,7 @@ namespace AsyncBench.Watching;
 
 /// <summary>
 /// A watch's folder: one results folder for each incident, an index, and a log. A full disk ends nothing: what could
-/// not
-/// be written is tried again with the next save.
+/// not be written is tried again with the next save.
 /// </summary>
 internal sealed class IncidentStore : IDisposable
 {
@@ -43,7 +42,10 @@ internal sealed class IncidentStore : IDisposable
         foreach (var results in ReadOwnIncidents())
         {
             _entries.Add(IncidentEntry.Of(results));
-            _leftOpen.AddRange(results.Incident!.End is null ? [results] : []);
+            if (results.Incident!.End is null)
+            {
+                _leftOpen.Add(results);
+            }
         }
 
         Write();
@@ -201,7 +203,8 @@ internal sealed class IncidentStore : IDisposable
     /// <summary>Only the files that a watch writes are deleted. A folder with any other stays.</summary>
     private void DeleteOldest()
     {
-        foreach (var entry in _entries.OrderBy(entry => entry.Incident.Number).SkipLast(_keep).ToList())
+        var oldest = _entries.OrderBy(entry => entry.Incident.Number).SkipLast(_keep).ToList();
+        foreach (var entry in oldest)
         {
             _entries.Remove(entry);
             _unsaved.Remove(entry.Incident.Name);

@@ -33,7 +33,12 @@ internal sealed class ReplyReader(Request request, int workers)
     {
         if (received == 0)
         {
-            return Reply.EndsAtClose ? true : throw new EndOfStreamException();
+            if (!Reply.EndsAtClose)
+            {
+                throw new EndOfStreamException();
+            }
+
+            return true;
         }
 
         var hasEnded = Reply.Read(_buffer.AsSpan(0, received));

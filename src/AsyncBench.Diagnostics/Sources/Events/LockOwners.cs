@@ -73,13 +73,15 @@ internal sealed class LockOwners
         lock (_gate)
         {
             PassMarksBefore(time);
-            foreach (var mark in _waitsAt.Keys.Where(mark => mark < time).ToList())
+            var oldMarks = _waitsAt.Keys.Where(mark => mark < time).ToList();
+            foreach (var mark in oldMarks)
             {
                 _waitsAt.Remove(mark);
             }
 
             // While one thread waits for good, the owners of other locks are never cleared.
-            foreach (var id in _ownerByLock.Keys.Except(_lockByWaiter.Values.Select(wait => wait.LockId)).ToList())
+            var freeLocks = _ownerByLock.Keys.Except(_lockByWaiter.Values.Select(wait => wait.LockId)).ToList();
+            foreach (var id in freeLocks)
             {
                 _ownerByLock.Remove(id);
             }

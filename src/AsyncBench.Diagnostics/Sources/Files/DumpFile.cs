@@ -19,6 +19,9 @@ internal static class DumpFile
     private const int MaxLockWaitersPerStack = 20;
     private const long CacheBytes = 64 << 20;
 
+    private const string Elsewhere = "Where the dump was taken, run this and diagnose its text: "
+        + "dotnet-dump analyze DUMP -c \"clrstack -all\" -c exit > stacks.txt";
+
     /// <param name="own">The patterns of <c>--own</c>.</param>
     public static Recording Read(string path, IReadOnlyList<string> own)
     {
@@ -43,11 +46,7 @@ internal static class DumpFile
 
     private static UserException Damaged(string path, string reason) =>
         UserException.BadInput(
-            $"{path} is cut short or damaged, or is no dump of a process ({reason}). {Elsewhere(path)}");
-
-    private static string Elsewhere(string path) =>
-        "Where the dump was taken, run this and diagnose its text: "
-            + $"dotnet-dump analyze \"{Path.GetFileName(path)}\" -c \"clrstack -all\" -c exit > stacks.txt";
+            $"{path} is cut short or damaged, or is no dump of a process ({reason}). {Elsewhere}");
 
     private static ClrRuntime OpenRuntime(DataTarget dump, string path)
     {
@@ -57,13 +56,13 @@ internal static class DumpFile
         {
             throw UserException.CouldNotMeasure(
                 $"{path} is from {reader.TargetPlatform} on {reader.Architecture}, and can be read only on such a "
-                    + $"machine. {Elsewhere(path)}");
+                    + $"machine. {Elsewhere}");
         }
 
         var runtime = dump.ClrVersions.FirstOrDefault() ?? throw Damaged(path, "it has no .NET runtime");
         var dac = InstalledRuntimes.FindDac(runtime) ?? throw UserException.CouldNotMeasure(
             $"{path} needs the very build of the runtime that it was taken from, {NameOf(runtime)}, which is not "
-                + $"installed here or under DOTNET_ROOT. {Elsewhere(path)}");
+                + $"installed here or under DOTNET_ROOT. {Elsewhere}");
 
         // The build is known to match. ClrMD would compare versions, which it cannot read from a Linux dump.
         return runtime.CreateRuntime(dac, ignoreMismatch: true);

@@ -10,8 +10,9 @@ internal sealed class DumpLocks(ClrRuntime runtime)
 {
     private const string LockType = "System.Threading.Lock";
 
-    private readonly Dictionary<ulong, ClrThread> _byAddress = runtime.Threads.DistinctBy(
-        thread => thread.Address).ToDictionary(thread => thread.Address);
+    private readonly Dictionary<ulong, ClrThread> _byAddress = runtime.Threads
+        .DistinctBy(thread => thread.Address)
+        .ToDictionary(thread => thread.Address);
     private readonly Dictionary<ulong, ulong> _ownerByMonitor = runtime.Heap.EnumerateSyncBlocks()
         .Where(block => block.IsMonitorHeld)
         .DistinctBy(block => block.Object)

@@ -5,8 +5,7 @@ namespace AsyncBench.Diagnostics.Sources.Files;
 
 /// <summary>
 /// Gives each place on a dump's stacks an address of its own in a <see cref="SymbolTable"/>, so that its frames are
-/// read
-/// as a trace's are.
+/// read as a trace's are.
 /// </summary>
 internal sealed class DumpStacks
 {

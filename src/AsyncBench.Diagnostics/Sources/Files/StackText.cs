@@ -77,13 +77,15 @@ internal sealed partial class StackText
             EndFrame();
             _frame = text;
         }
-        else if (
-            _frame is { Length: < MaxLineLength } && !_frame.Contains('(') && (_frame[^1] != ']' || line.Contains('(')))
+        else if (ContinuesFrame(line))
         {
-            // A terminal has wrapped the line before the end of the method's name.
             _frame += line.Trim();
         }
     }
+
+    /// <summary>Whether a terminal has wrapped the frame before the end of the method's name.</summary>
+    private bool ContinuesFrame(string line) =>
+        _frame is { Length: < MaxLineLength } && !_frame.Contains('(') && (_frame[^1] != ']' || line.Contains('('));
 
     /// <summary>Null for a line that begins no frame.</summary>
     private string? FrameIn(string line)
@@ -165,11 +167,9 @@ internal sealed partial class StackText
         }
     }
 
-    [
-        GeneratedRegex(
-            @"(?<sos>OS Thread Id:)\s*0x(?<id>[0-9a-f]{1,8})\b|\bThread \(0x(?<id>[0-9a-f]{1,8})\):",
-            RegexOptions.IgnoreCase),
-    ]
+    [GeneratedRegex(
+        @"(?<sos>OS Thread Id:)\s*0x(?<id>[0-9a-f]{1,8})\b|\bThread \(0x(?<id>[0-9a-f]{1,8})\):",
+        RegexOptions.IgnoreCase)]
     private static partial Regex Header();
 
     // That of WinDbg, or of dotnet-dump with a command. The next command's output is not this thread's.

@@ -24,7 +24,8 @@ internal sealed partial record WrittenFrame(string? Assembly, string Type, strin
             return null;
         }
 
-        var (type, method) = (ImplementedInterface().Replace(name[..typeEnd], ""), name[(typeEnd + 1)..]);
+        var type = ImplementedInterface().Replace(name[..typeEnd], "");
+        var method = name[(typeEnd + 1)..];
         if (method.StartsWith("IL_STUB_", StringComparison.Ordinal))
         {
             return NativeCall with { Method = method };

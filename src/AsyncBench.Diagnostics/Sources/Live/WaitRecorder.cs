@@ -2,6 +2,7 @@ using AsyncBench.Common.Timing;
 using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Sources.Events;
 using AsyncBench.Diagnostics.Stacks;
+using Microsoft.Diagnostics.NETCore.Client;
 using Microsoft.Diagnostics.Tracing;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
@@ -26,13 +27,8 @@ public sealed class WaitRecorder : IDisposable
         _process = process;
         _time = time;
         _runtime = new RuntimeTrace(process, cancellation);
-        _trace = OpenTrace.StartWithStacks(
-            process,
-            [
-                WaitLog.Provider,
-                StackSampler.Profiler,
-                .. RequestLog.Providers,
-            ], Listen, cancellation, _requests.Listen);
+        EventPipeProvider[] providers = [WaitLog.Provider, StackSampler.Profiler, .. RequestLog.Providers];
+        _trace = OpenTrace.StartWithStacks(process, providers, Listen, cancellation, _requests.Listen);
         _runtime.FetchNames(process, cancellation);
         _sleeps = new SleepChecks(process.LocalId, time);
     }

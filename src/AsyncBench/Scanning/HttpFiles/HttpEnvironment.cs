@@ -27,10 +27,8 @@ internal static class HttpEnvironment
 
         // Later values win: a named environment's over the shared ones, and the user's file over the team's.
         var variables = new Dictionary<string, HttpText>(StringComparer.OrdinalIgnoreCase);
-        var chosen = new[] { Shared, name }.SelectMany(
-            each =>
-                files.SelectMany(file => file)
-                    .Where(entry => entry.Key.Equals(each, StringComparison.OrdinalIgnoreCase)));
+        var byName = files.SelectMany(file => file).ToLookup(entry => entry.Key, StringComparer.OrdinalIgnoreCase);
+        var chosen = byName[Shared].Concat(name is null ? [] : byName[name]);
         foreach (var (variable, value) in chosen.SelectMany(environment => environment.Value ?? []))
         {
             variables[variable] = new HttpText([PartOf(variable, value)]);

@@ -160,10 +160,8 @@ internal sealed partial class HttpFileRequests
     private string AtService(string url)
     {
         var origin = Origin().Match(url).Value;
-        var isService = url.StartsWith('/')
-            || (
-                Uri.TryCreate(origin, UriKind.Absolute, out var written)
-                    && ScanClient.OriginOf(written) == _writtenOrigin);
+        var written = Uri.TryCreate(origin, UriKind.Absolute, out var parsed) ? ScanClient.OriginOf(parsed) : null;
+        var isService = url.StartsWith('/') || written == _writtenOrigin;
         return isService ? ScanClient.OriginOf(Service) + url[origin.Length..] : url;
     }
 
