@@ -79,7 +79,8 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
             id[..id.LastIndexOf('.')],
             MethodNames.WithoutType(id),
             "System.Private.CoreLib",
-            Owner.Runtime) { IsRestored = true };
+            Owner.Runtime)
+        { IsRestored = true };
 
     public override string ToString() => Source is null ? Name : $"{Name} at {Source}";
 }

@@ -54,8 +54,8 @@ public class ClueTests
         {
             var snapshots =
                 recording.Snapshots.Select(each => new Snapshot(each.At, [.. each.Threads.Select(FirstTwoAsleep)]));
-            return EachReading(
-                reading => reading with { MachineCpu = machineCpu })(recording with { Snapshots = [.. snapshots] });
+            var withCpu = EachReading(reading => reading with { MachineCpu = machineCpu });
+            return withCpu(recording with { Snapshots = [.. snapshots] });
         });
 
         Assert.Equal(verdict, diagnosis.Verdict);

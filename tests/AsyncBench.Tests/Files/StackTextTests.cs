@@ -161,9 +161,9 @@ public class StackTextTests
     {
         var running = Threads(WinDbg($"Shop.Orders.Add()|{Pool}"), 3);
 
-        Assert.Equal(
-            (2, 3),
-            (Diagnose(running + Threads(Sos, 3)).Snapshots, Diagnose(running + Threads(Sos, 3)).Facts.BlockedThreads));
+        var both = Diagnose(running + Threads(Sos, 3));
+
+        Assert.Equal((2, 3), (both.Snapshots, both.Facts.BlockedThreads));
         Assert.Equal(Verdict.NotStarved, Diagnose(running).Verdict);
         Assert.Equal(Verdict.Unknown, Diagnose(running[..^12]).Verdict);
     }

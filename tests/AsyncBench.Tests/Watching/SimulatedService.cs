@@ -30,9 +30,8 @@ internal sealed class SimulatedService(ManualTime time) : IFlightRecorder
     {
         for (var quarter = 1; quarter <= 4; quarter++)
         {
-            _snapshots?.Add(new Snapshot(
-                time.Elapsed
-                    + TimeSpan.FromSeconds(quarter / 4.0), [new(1, Stack, 1, default), new(2, Stack, 1, default)]));
+            var at = time.Elapsed + TimeSpan.FromSeconds(quarter / 4.0);
+            _snapshots?.Add(new Snapshot(at, [new(1, Stack, 1, default), new(2, Stack, 1, default)]));
         }
 
         SecondsSampled += _snapshots is null ? 0 : 1;
@@ -58,10 +57,12 @@ internal sealed class SimulatedService(ManualTime time) : IFlightRecorder
         _snapshots?.RemoveAll(snapshot => snapshot.At < time);
     }
 
-    public Recording ToRecording(IReadOnlyList<string> own, TimeSpan? since = null) =>
-        new Recording(
-            new WatchedProcess(ProcessId, "App", null, Cores: 2, null)) { Readings = _readings, Snapshots = _snapshots }
-            .Within(new TimeRange(since ?? TimeSpan.MinValue, TimeSpan.MaxValue));
+    public Recording ToRecording(IReadOnlyList<string> own, TimeSpan? since = null)
+    {
+        var process = new WatchedProcess(ProcessId, "App", null, Cores: 2, null);
+        var all = new Recording(process) { Readings = _readings, Snapshots = _snapshots };
+        return all.Within(new TimeRange(since ?? TimeSpan.MinValue, TimeSpan.MaxValue));
+    }
 
     public void Dispose() => StopStacks();
 }

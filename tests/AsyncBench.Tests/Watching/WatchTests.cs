@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using AsyncBench.Core.Results;
+using AsyncBench.Diagnostics.Sources.Live;
 
 namespace AsyncBench.Tests.Watching;
 
@@ -52,8 +53,10 @@ public class WatchTests : Workspace
     {
         var sinceStart = Stopwatch.StartNew();
         var service = Program("Shop.Api", "--port 0");
+        service.WaitFor("listening");
+        using var process = Attachment.ToProcess(service.Id, CancellationToken.None);
 
-        Tool($"watch --out out --pid {service.Id}").WaitFor("is being watched");
+        process.WaitUntilPastStartUp(TimeProvider.System, CancellationToken.None);
 
         // The system counts a process's start in ticks of 10 ms, from a boot time that it rounds.
         AssertAbove(1.5, sinceStart.Elapsed.TotalSeconds);
