@@ -50,6 +50,14 @@ public class ScanAnalysisTests
         Assert.Equal(verdict, Scan(Unclear, [2.11, 2.21, 2.31], new Sampling(10, asleep, awake)).Verdict);
 
     [Fact]
+    public void A_wait_for_a_task_that_only_yields_is_found()
+    {
+        var yielding = Stack("System.Threading.Tasks.Task.InternalWaitCore App.Orders.Load" + Pool);
+
+        Assert.Equal(Verdict.Blocking, Scan(yielding, [2.11, 2.21], new Sampling(4, Asleep: 0, Awake: 4)).Verdict);
+    }
+
+    [Fact]
     public void A_scan_that_reached_nothing_has_no_verdict() =>
         Assert.Equal(VerdictReason.NoEndpointReached, Scan(Idle, [], isReached: false).Facts.Reason);
 

@@ -38,7 +38,7 @@ internal static class PoolWaits
     /// <summary>Those of one place's waits that leave no doubt that a thread waited.</summary>
     public static List<BlockedTime> Certain(IEnumerable<BlockedTime> waits)
     {
-        var certain = waits.Where(wait => wait.Thread.Stack.Wait.Proof == WaitProof.Certain).ToList();
+        var certain = waits.Where(wait => IsCertain(wait.Thread.Stack.Wait)).ToList();
         var isProven = certain.Exists(wait => wait.IsRecorded || wait.Thread.Site.Kind == WaitKind.Sleep)
             || certain.Sum(wait => wait.Sampling?.Samples) >= MinSamplesWithoutEvent;
         return isProven ? certain : [];
@@ -83,6 +83,13 @@ internal static class PoolWaits
             return overlapping.Sum(sampled.SecondsWithin) > sampled.Seconds / 4;
         }
     }
+
+    /// <summary>
+    /// A wait for a task begins by yielding. On a full machine the task is done before the thread is back, so the wait
+    /// raises no event and is never asleep.
+    /// </summary>
+    private static bool IsCertain(Wait wait) =>
+        wait is { Proof: WaitProof.Certain } or { Kind: WaitKind.Task, Proof: WaitProof.SystemCall };
 
     /// <summary>The runtime's own native calls sleep while another thread loads a type or collects garbage.</summary>
     private static bool IsRuntimesOwnCall(CallStack stack) =>
