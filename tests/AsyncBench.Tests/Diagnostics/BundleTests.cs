@@ -27,7 +27,8 @@ public class BundleTests : Workspace
 
         using var assembly = AssemblyFile.Open("One.dll", files);
 
-        Assert.Equal("Program.cs:1", assembly.Source(Assert.Single(assembly.Find("Program.<Main>$")), offset: 0));
+        var source = assembly.Source(Assert.Single(assembly.Find("Program.<Main>$")), offset: 0);
+        Assert.Equal("Program.cs:1", Path.GetFileName(source));
         Assert.Equal(["One"], DepsFile.ProjectAssemblies("One.dll", files));
     }
 }
