@@ -91,6 +91,8 @@ public class AttachTests : Workspace
         var service = Start(Server);
         Tool($"load {service.Url}/sleep -d 100");
         var run = Start([
+            // Refusing Ctrl+Z resumes the whole process group, which must not hold other tests' frozen servers.
+            "setsid",
             "env",
             "--default-signal=INT,TSTP",
             .. Child.Command("asyncbench", $"diagnose --pid {service.Id} --out out".Split(' ')),
