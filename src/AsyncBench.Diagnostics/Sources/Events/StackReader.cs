@@ -1,42 +1,75 @@
 using System.Collections.Concurrent;
+using System.Reflection;
+using System.Runtime.InteropServices;
 using Microsoft.Diagnostics.Tracing;
-using Microsoft.Diagnostics.Tracing.Etlx;
 
 namespace AsyncBench.Diagnostics.Sources.Events;
 
-/// <summary>Reads the stacks of one trace's events, as addresses from the leaf outwards.</summary>
-/// <param name="known">Each stack is kept once, however many threads and traces have it.</param>
-internal sealed class StackReader(TraceLog log, ConcurrentDictionary<ulong[], ulong[]> known)
+/// <summary>
+/// Reads the stacks of one process's events, as addresses from the leaf outwards. Each is kept once, however many
+/// threads and traces have it.
+/// </summary>
+/// <remarks>
+/// TraceEvent gives stacks only through a TraceLog, and making one for each burst took more CPU than the burst.
+/// So they are read from the event's record, which has the layout of Windows' EVENT_RECORD on every system.
+/// </remarks>
+internal sealed unsafe class StackReader
 {
-    private readonly Dictionary<CallStackIndex, ulong[]> _stacks = [];
+    private const ushort StackOf32Bits = 5;
+    private const ushort StackOf64Bits = 6;
 
-    /// <summary>Null for an event without one.</summary>
+    private static readonly FieldInfo RecordField =
+        typeof(TraceEvent).GetField("eventRecord", BindingFlags.Instance | BindingFlags.NonPublic)!;
+
+    private readonly ConcurrentDictionary<ulong[], ulong[]> _known = new(new SequenceComparer<ulong>());
+
+    /// <summary>Null for an event without one. Call it while the event is handled.</summary>
     public ulong[]? StackOf(TraceEvent data)
     {
-        var leaf = data.CallStackIndex();
-        if (leaf == CallStackIndex.Invalid)
+        var record = (EventRecord*)Pointer.Unbox(RecordField.GetValue(data)!);
+        foreach (var item in new ReadOnlySpan<ExtendedItem>(record->Items, record->ItemCount))
         {
-            return null;
+            switch (item.Type)
+            {
+                case StackOf64Bits:
+                    return Keep(item.Addresses<ulong>());
+                case StackOf32Bits:
+                    return Keep(Array.ConvertAll(item.Addresses<uint>(), address => (ulong)address));
+            }
         }
 
-        if (!_stacks.TryGetValue(leaf, out var stack))
-        {
-            stack = Read(leaf);
-            _stacks[leaf] = stack;
-        }
-
-        return stack;
+        return null;
     }
 
-    private ulong[] Read(CallStackIndex leaf)
-    {
-        List<ulong> addresses = [];
-        for (var index = leaf; index != CallStackIndex.Invalid; index = log.CallStacks.Caller(index))
-        {
-            addresses.Add(log.CodeAddresses.Address(log.CallStacks.CodeAddressIndex(index)));
-        }
+    public void Forget() => _known.Clear();
 
-        ulong[] stack = [.. addresses];
-        return known.GetOrAdd(stack, stack);
+    private ulong[] Keep(ulong[] stack) => _known.GetOrAdd(stack, stack);
+
+    [StructLayout(LayoutKind.Explicit)]
+    private readonly struct EventRecord
+    {
+        [FieldOffset(84)]
+        public readonly ushort ItemCount;
+
+        [FieldOffset(88)]
+        public readonly ExtendedItem* Items;
+    }
+
+    [StructLayout(LayoutKind.Explicit, Size = 16)]
+    private readonly struct ExtendedItem
+    {
+        [FieldOffset(2)]
+        public readonly ushort Type;
+
+        [FieldOffset(6)]
+        private readonly ushort _size;
+
+        [FieldOffset(8)]
+        private readonly byte* _data;
+
+        /// <summary>A stack begins with an id of 8 bytes.</summary>
+        public T[] Addresses<T>()
+            where T : struct =>
+            MemoryMarshal.Cast<byte, T>(new ReadOnlySpan<byte>(_data, _size)[8..]).ToArray();
     }
 }

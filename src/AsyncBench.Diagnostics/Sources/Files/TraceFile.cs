@@ -5,7 +5,6 @@ using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Sources.Events;
 using AsyncBench.Diagnostics.Sources.Symbols;
 using Microsoft.Diagnostics.Tracing;
-using Microsoft.Diagnostics.Tracing.Etlx;
 using Microsoft.Diagnostics.Tracing.EventPipe;
 using Microsoft.Diagnostics.Tracing.Parsers.Clr;
 
@@ -40,12 +39,10 @@ internal sealed class TraceFile
     /// <param name="own">The patterns of <c>--own</c>.</param>
     public static Recording Read(string path, IReadOnlyList<string> own)
     {
-        // The copy holds the trace's events, so it is in a folder that only this user can read.
-        var folder = Directory.CreateTempSubdirectory("asyncbench");
         try
         {
             var trace = new TraceFile();
-            trace.ReadStacks(TraceLog.CreateFromEventPipeDataFile(path, Path.Combine(folder.FullName, "trace.etlx")));
+            trace.ReadStacks(path, DurationOf(path));
             return trace.ReadOtherEvents(path, own);
         }
         catch (Exception fault) when (fault is not UserException)
@@ -55,25 +52,26 @@ internal sealed class TraceFile
                 $"{path} is cut short or damaged ({fault.GetType().Name}). A trace is whole only once its tool has "
                     + $"stopped by itself. To record another: {Command}");
         }
-        finally
-        {
-            folder.Delete(recursive: true);
-        }
     }
 
-    /// <summary>Only a converted copy of the trace gives stacks.</summary>
-    private void ReadStacks(string converted)
+    /// <summary>No header gives it.</summary>
+    private static TimeSpan DurationOf(string path)
     {
-        using var log = new TraceLog(converted);
-        using var events = log.Events.GetSource();
-        var stacks = new StackReader(log, new(new SequenceComparer<ulong>()));
-        var gap = Duration.Max(
-            Duration.Min(UsualGap, log.SessionDuration / MinSnapshots), log.SessionDuration / MaxSnapshots);
+        using var events = new EventPipeEventSource(path);
+        events.Process();
+        return events.SessionDuration;
+    }
+
+    private void ReadStacks(string path, TimeSpan duration)
+    {
+        using var events = new EventPipeEventSource(path);
+        var stacks = new StackReader();
+        var gap = Duration.Max(Duration.Min(UsualGap, duration / MinSnapshots), duration / MaxSnapshots);
         var rounds = new SampleRounds(gap, _snapshots.Add);
         new SampleProfilerTraceEventParser(events).ThreadSample += sample => rounds.Add(sample, stacks);
         _waits.Listen(events, stacks);
         events.Process();
-        _showsWork = rounds.RunningSamples >= Math.Max(3, log.SessionDuration.TotalSeconds);
+        _showsWork = rounds.RunningSamples >= Math.Max(3, duration.TotalSeconds);
     }
 
     private Recording ReadOtherEvents(string path, IReadOnlyList<string> own)

@@ -1,9 +1,9 @@
-using System.Collections.Concurrent;
 using System.Net.Sockets;
 using AsyncBench.Common;
 using AsyncBench.Common.Timing;
 using AsyncBench.Core.Probes;
 using AsyncBench.Core.Results;
+using AsyncBench.Diagnostics.Sources.Events;
 using AsyncBench.Diagnostics.Sources.Symbols;
 using Microsoft.Diagnostics.NETCore.Client;
 
@@ -33,18 +33,17 @@ public sealed class Attachment : IDisposable
 
     internal DiagnosticsClient Client { get; }
 
-    /// <summary>The stacks that traces of this process have had, so that each is kept once.</summary>
-    internal ConcurrentDictionary<ulong[], ulong[]> KnownStacks { get; } = new(new SequenceComparer<ulong>());
+    internal StackReader Stacks { get; } = new();
 
     /// <summary>The process's id as this process sees it; null for one in another container.</summary>
     internal int? LocalId { get; }
 
     public static Attachment ToProcess(int id, CancellationToken cancellation)
     {
-        var client = new DiagnosticsClient(id);
         try
         {
             // The first call shows whether the process can be attached to at all.
+            var client = EventPipe.Connect(id, cancellation);
             return new Attachment(client, ProcessInfo.Read(client, cancellation), id, listener: null);
         }
         catch (EventPipeException fault)

@@ -1,5 +1,6 @@
 using System.Diagnostics.Tracing;
 using System.Net.Sockets;
+using System.Runtime.CompilerServices;
 using Microsoft.Diagnostics.NETCore.Client;
 using Microsoft.Diagnostics.Tracing;
 
@@ -25,11 +26,23 @@ internal static class EventPipe
     /// <summary>A provider with no events, for a trace that is wanted only for what comes at its end.</summary>
     private static readonly EventPipeProvider NoEvents = new("AsyncBench-Nothing", EventLevel.Critical);
 
+    private const string Endpoint =
+        "Microsoft.Diagnostics.NETCore.Client.PidIpcEndpoint, Microsoft.Diagnostics.NETCore.Client";
+
     /// <summary>The watched process allocates it as it fills. A burst of 2,000 deep stacks needs a few MB.</summary>
     private const int BufferMegabytes = 24;
 
     /// <summary>A rundown is buffered whole, at up to a kilobyte for each method.</summary>
     private const int RundownBufferMegabytes = 512;
+
+    /// <summary>
+    /// A client that is given only the process's id lists all temporary files or pipes before each call. With 5,000 of
+    /// them that took 4 ms, and so made a burst of 2 ms three times as long.
+    /// </summary>
+    public static DiagnosticsClient Connect(int processId, CancellationToken cancellation) =>
+        Ask(
+            token => DiagnosticsClientConnector.FromDiagnosticPort($"{AddressOf(null, processId)},connect", token),
+            cancellation).Instance;
 
     /// <summary>For a call that the recording can do without, and that may be cancelled as it ends.</summary>
     public static void IfAnswered(Action call)
@@ -105,6 +118,9 @@ internal static class EventPipe
             return events.EventsLost;
         }
     }
+
+    [UnsafeAccessor(UnsafeAccessorKind.StaticMethod, Name = "GetDefaultAddress")]
+    private static extern string AddressOf([UnsafeAccessorType(Endpoint)] object? type, int processId);
 
     /// <summary>What the client library and the trace's parser throw when the connection breaks.</summary>
     private static bool IsBrokenConnection(Exception fault) =>

@@ -132,7 +132,7 @@ public sealed class LiveRecorder : IFlightRecorder
         _stacks = null;
         stacks?.StopSteps();
         OpenTrace.StopAll(stacks?.Traces ?? [], StopTimeout);
-        _process.KnownStacks.Clear();
+        _process.Stacks.Forget();
     }
 
     public void TraceRequests() => _stacks?.Requests.Request();
@@ -150,7 +150,7 @@ public sealed class LiveRecorder : IFlightRecorder
     {
         Retry.Until(_ => HasEnoughReadings() ? this : null, MaxWaitForReadings, _time, CancellationToken.None);
         _stacks?.StopSteps();
-        if (_counters.Latest is not null)
+        if (_counters.Latest is not null && !HasExited)
         {
             _stacks?.TakeSnapshot(CancellationToken.None);
         }

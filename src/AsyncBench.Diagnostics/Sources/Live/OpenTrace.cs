@@ -1,8 +1,6 @@
-using System.Runtime.CompilerServices;
 using AsyncBench.Diagnostics.Sources.Events;
 using Microsoft.Diagnostics.NETCore.Client;
 using Microsoft.Diagnostics.Tracing;
-using Microsoft.Diagnostics.Tracing.Etlx;
 
 namespace AsyncBench.Diagnostics.Sources.Live;
 
@@ -14,17 +12,17 @@ internal sealed class OpenTrace : IDisposable
 {
     private readonly EventPipeSession _session;
     private readonly Task _reading;
-    private volatile TraceEventSource? _rawEvents;
+    private volatile TraceEventSource? _events;
 
-    private OpenTrace(EventPipeSession session, Action<OpenTrace> read)
+    private OpenTrace(EventPipeSession session, Action<TraceEventSource> listen)
     {
         _session = session;
-        _reading = Task.Factory.StartNew(() => read(this), TaskCreationOptions.LongRunning);
+        _reading = Task.Factory.StartNew(() => Read(listen), TaskCreationOptions.LongRunning);
     }
 
     public bool HasEnded => _reading.IsCompleted;
 
-    public bool HasLostEvents => _rawEvents?.EventsLost > 0;
+    public bool HasLostEvents => _events?.EventsLost > 0;
 
     /// <exception cref="EventPipeException">The process did not answer.</exception>
     public static OpenTrace Start(
@@ -32,20 +30,17 @@ internal sealed class OpenTrace : IDisposable
         EventPipeProvider[] providers,
         Action<TraceEventSource> listen,
         CancellationToken cancellation) =>
-        new(EventPipe.Start(process, providers, withStacks: false, cancellation), trace => trace.Read(listen));
+        new(EventPipe.Start(process, providers, withStacks: false, cancellation), listen);
 
-    /// <param name="listenToEventSources">The events of an <c>EventSource</c> come apart, and without stacks.</param>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
     public static OpenTrace StartWithStacks(
         Attachment process,
         EventPipeProvider[] providers,
         Action<TraceEventSource, StackReader> listen,
-        CancellationToken cancellation,
-        Action<TraceEventSource>? listenToEventSources = null)
-    {
-        var session = EventPipe.Start(process, providers, withStacks: true, cancellation);
-        return new OpenTrace(session, trace => trace.ReadWithStacks(process, listen, listenToEventSources));
-    }
+        CancellationToken cancellation) =>
+        new(
+            EventPipe.Start(process, providers, withStacks: true, cancellation),
+            events => listen(events, process.Stacks));
 
     /// <summary>Ends the trace, and waits until all of it is read.</summary>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
@@ -60,30 +55,14 @@ internal sealed class OpenTrace : IDisposable
     /// <summary>Closing the connection ends the trace, should the stop not have got through.</summary>
     public void Dispose() => _session.Dispose();
 
-    /// <summary>Only a TraceLog gives stacks, and only the source inside it knows of lost events.</summary>
-    [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "rawEventSourceToConvert")]
-    private static extern ref TraceEventDispatcher RawEventsOf(TraceLog log);
-
     private Task StopAsync(CancellationToken cancellation) =>
         HasEnded ? _reading : Task.WhenAll(_session.StopAsync(cancellation), _reading);
 
     private void Read(Action<TraceEventSource> listen)
     {
         using var events = PromptEvents.Open(_session.EventStream);
-        _rawEvents = events;
+        _events = events;
         listen(events);
-        events.Process();
-    }
-
-    private void ReadWithStacks(
-        Attachment process,
-        Action<TraceEventSource, StackReader> listen,
-        Action<TraceEventSource>? listenToEventSources)
-    {
-        using var events = TraceLog.CreateFromEventPipeSession(_session);
-        _rawEvents = RawEventsOf(events.TraceLog);
-        listenToEventSources?.Invoke(_rawEvents);
-        listen(events, new StackReader(events.TraceLog, process.KnownStacks));
         events.Process();
     }
 }

@@ -28,7 +28,7 @@ public sealed class WaitRecorder : IDisposable
         _time = time;
         _runtime = new RuntimeTrace(process, cancellation);
         EventPipeProvider[] providers = [WaitLog.Provider, StackSampler.Profiler, .. RequestLog.Providers];
-        _trace = OpenTrace.StartWithStacks(process, providers, Listen, cancellation, _requests.Listen);
+        _trace = OpenTrace.StartWithStacks(process, providers, Listen, cancellation);
         _runtime.FetchNames(process, cancellation);
         _sleeps = new SleepChecks(process.LocalId, time);
     }
@@ -83,5 +83,6 @@ public sealed class WaitRecorder : IDisposable
     {
         _waits.Listen(events, stacks);
         _samples.Listen(events, stacks);
+        _requests.Listen(events);
     }
 }
