@@ -62,6 +62,8 @@ internal sealed class Blockers(AllowList allowList, ColdStacks coldStacks)
         var stack = ByBlockedTime(ofMainCaller, time => time.Stack).First();
         var method = stack.NearestApplicationFrame;
         var context = BlockerContexts.Of(stack);
+        var callers = times.Select(time => time.Stack).Distinct()
+            .ToDictionary(each => each, each => OtherCaller(each, method));
         var costs = new RequestCosts(
             times.ConvertAll(time => time.Time), context == BlockerContext.BackgroundService ? [] : Traffic, Backlog);
         return new Blocker
@@ -80,7 +82,7 @@ internal sealed class Blockers(AllowList allowList, ColdStacks coldStacks)
             Routes = costs.Routes,
             BlockedMsPerRequest = costs.MsPerRequest,
             IsEstimated = costs.IsEstimated,
-            Callers = [.. ByBlockedTime(times, time => OtherCaller(time.Stack, method)).Take(MaxCallers)],
+            Callers = [.. ByBlockedTime(times, time => callers[time.Stack]).Take(MaxCallers)],
             Stack = Lines(stack),
             Holder = DescribeHolder(times),
             Allowed = times.Count(time => allowList.Covers(time.Thread)) == times.Count,

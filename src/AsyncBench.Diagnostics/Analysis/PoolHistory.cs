@@ -16,7 +16,7 @@ internal sealed class PoolHistory
     /// <summary>Readings come each second, so this finds one on each side of a snapshot.</summary>
     private static readonly TimeSpan NearbyReadings = TimeSpan.FromSeconds(1.25);
 
-    private readonly TimeSpan[] _readingTimes;
+    private readonly List<TimeSpan> _readingTimes;
     private readonly PoolThreads _poolThreads;
     private readonly bool _isOfSingleMoments;
 
@@ -70,12 +70,8 @@ internal sealed class PoolHistory
     /// <summary>Lone pool threads that sat in one wait. Load does not add to them.</summary>
     public IReadOnlyList<CallStack> Parked { get; }
 
-    public List<PoolReading> ReadingsBetween(TimeSpan from, TimeSpan to)
-    {
-        var found = Array.BinarySearch(_readingTimes, from);
-        var first = found >= 0 ? found : ~found;
-        return [.. Readings.Skip(first).TakeWhile(reading => reading.At <= to)];
-    }
+    public List<PoolReading> ReadingsBetween(TimeSpan from, TimeSpan to) =>
+        [.. Readings.Skip(_readingTimes.CountBelow(from)).TakeWhile(reading => reading.At <= to)];
 
     public bool IsPoolThread(ThreadStack thread) => _poolThreads.Contains(thread);
 

@@ -1,4 +1,3 @@
-using System.Text.Json.Serialization;
 using AsyncBench.Common.Timing;
 
 namespace AsyncBench.Diagnostics.Recordings;
@@ -8,7 +7,6 @@ public sealed record TimeRange(TimeSpan From, TimeSpan To)
 {
     public static readonly TimeRange All = new(TimeSpan.MinValue, TimeSpan.MaxValue);
 
-    [JsonIgnore]
     public double Seconds => To.TotalSeconds - From.TotalSeconds;
 
     public bool Contains(TimeSpan time) => time >= From && time < To;

@@ -1,5 +1,3 @@
-using System.Text.Json.Serialization;
-
 namespace AsyncBench.Diagnostics.Stacks;
 
 /// <summary>Whose code a frame is.</summary>
@@ -32,7 +30,6 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
     public string? Line { get; init; }
 
     /// <summary>The same with the file's name alone.</summary>
-    [JsonIgnore]
     public string? Source => Line?[(Line.LastIndexOfAny(['/', '\\']) + 1)..];
 
     /// <summary>Whether it is within a <c>lock</c> block or the like; null if its assembly is unreadable.</summary>
@@ -47,25 +44,19 @@ internal sealed record Frame(string Type, string Method, string Assembly, Owner 
     /// <summary>For the application's last frame: the async form of what it called, if the metadata has one.</summary>
     public string? AsyncForm { get; init; }
 
-    [JsonIgnore]
     public string Id { get; } = MethodNames.Id(Type, Method);
 
     /// <summary>The method as its author wrote it.</summary>
-    [JsonIgnore]
     public string Name => MethodNames.AsWritten(Type, Method);
 
-    [JsonIgnore]
     public bool IsAspNetCore => Assembly.StartsWith("Microsoft.AspNetCore", StringComparison.Ordinal);
 
     /// <summary>Whether it is the program's Main, which goes on on a pool thread after an <c>await</c>.</summary>
-    [JsonIgnore]
     public bool IsMain => Name.EndsWith(".Main", StringComparison.Ordinal);
 
-    [JsonIgnore]
     public bool IsNameless => Method == Nameless.Method;
 
     /// <summary>Whether it was compiled from an expression tree, as ASP.NET Core does to call a handler.</summary>
-    [JsonIgnore]
     public bool IsCompiledExpression =>
         Type == "dynamicClass" && Method.StartsWith("lambda_method", StringComparison.Ordinal);
 

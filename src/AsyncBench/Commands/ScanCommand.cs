@@ -1,5 +1,4 @@
 using System.CommandLine;
-using System.Text;
 using AsyncBench.Cli.Flags;
 using AsyncBench.Cli.Session;
 using AsyncBench.Common;
@@ -93,10 +92,9 @@ internal sealed class ScanCommand
     {
         var given = RequestFlags.ReadHeaders(parsed.GetValue(_headers) ?? []);
         Request.Check(new RequestSettings { Headers = given });
-        if (service.UserInfo != "")
+        if (Request.AuthorizationIn(service) is { } authorization)
         {
-            var credentials = Encoding.UTF8.GetBytes(Uri.UnescapeDataString(service.UserInfo));
-            given.TryAdd("Authorization", $"Basic {Convert.ToBase64String(credentials)}");
+            given.TryAdd("Authorization", authorization);
         }
 
         return [.. given.Select(header => new Header(header.Key, Template.Expand(header.Value)))];

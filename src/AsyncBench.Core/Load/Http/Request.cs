@@ -102,6 +102,13 @@ public sealed class Request
         return reply;
     }
 
+    /// <summary>The header's value for the credentials in a URL; null if it has none.</summary>
+    public static string? AuthorizationIn(Uri url)
+    {
+        var credentials = Uri.UnescapeDataString(url.UserInfo) + (url.UserInfo.Contains(':') ? "" : ":");
+        return url.UserInfo == "" ? null : $"Basic {Convert.ToBase64String(Encoding.UTF8.GetBytes(credentials))}";
+    }
+
     public static bool IsPublicHeader(string name) =>
         name.ToUpperInvariant().Split('-')[0] is "HOST" or "USER" or "ACCEPT" or "CONTENT";
 
@@ -113,10 +120,9 @@ public sealed class Request
             ["Host"] = Url.IsDefaultPort ? host : $"{host}:{Url.Port}",
             ["User-Agent"] = "asyncbench",
         };
-        if (Url.UserInfo.Length > 0)
+        if (AuthorizationIn(Url) is { } authorization)
         {
-            var credentials = Uri.UnescapeDataString(Url.UserInfo) + (Url.UserInfo.Contains(':') ? "" : ":");
-            headers["Authorization"] = $"Basic {Convert.ToBase64String(Encoding.UTF8.GetBytes(credentials))}";
+            headers["Authorization"] = authorization;
         }
 
         foreach (var (name, template) in settings.Headers ?? new Dictionary<string, string>())

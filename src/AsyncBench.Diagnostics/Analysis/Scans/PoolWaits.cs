@@ -76,8 +76,7 @@ internal static class PoolWaits
 
         bool IsRecordedToo(TimeRange sampled)
         {
-            var found = starts.BinarySearch(sampled.To);
-            var before = found >= 0 ? found : ~found;
+            var before = starts.CountBelow(sampled.To);
             var overlapping = Enumerable.Range(1, before).Select(back => recorded[before - back].Range)
                 .TakeWhile(range => range.To > sampled.From);
             return overlapping.Sum(sampled.SecondsWithin) > sampled.Seconds / 4;

@@ -29,7 +29,7 @@ internal sealed class WaitCauses(IReadOnlyList<Visit> visits, TimeRange scan)
     /// <summary>The start and end of a sampled wait are known to within a sample or two.</summary>
     private static readonly TimeSpan Tolerance = TimeSpan.FromMilliseconds(1.5);
 
-    private readonly TimeSpan[] _starts = [.. visits.Select(visit => visit.Range.From)];
+    private readonly List<TimeSpan> _starts = [.. visits.Select(visit => visit.Range.From)];
     private readonly ILookup<int, Visit> _byEndpoint = visits.ToLookup(visit => visit.Endpoint);
 
     private double QuietSeconds => scan.Seconds - (visits[^1].Range.To - visits[0].Range.From).TotalSeconds;
@@ -62,8 +62,7 @@ internal sealed class WaitCauses(IReadOnlyList<Visit> visits, TimeRange scan)
     {
         var slack = Duration.Min(Tolerance, (wait.Range.To - wait.Range.From) / 2);
         var at = wait.IsRecorded ? wait.Range.From : wait.Range.From + slack;
-        var found = Array.BinarySearch(_starts, at);
-        var visit = visits.ElementAtOrDefault(found >= 0 ? found : ~found - 1);
+        var visit = visits.ElementAtOrDefault(_starts.IndexOfLastUpTo(at));
         return new CausedWait(wait, at <= visit?.Range.To + MaxAftermath ? visit : null);
     }
 

@@ -23,11 +23,5 @@ internal sealed class SleepLog
             : (0, 0);
 
     private static int CountDuring(RawWait wait, List<TimeSpan> times) =>
-        CountBefore(wait.To, times) - CountBefore(wait.From, times);
-
-    private static int CountBefore(TimeSpan time, List<TimeSpan> times)
-    {
-        var found = times.BinarySearch(time);
-        return found >= 0 ? found : ~found;
-    }
+        times.CountBelow(wait.To) - times.CountBelow(wait.From);
 }

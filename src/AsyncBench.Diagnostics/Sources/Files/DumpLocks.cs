@@ -35,13 +35,15 @@ internal sealed class DumpLocks(ClrRuntime runtime)
             return _byAddress.GetValueOrDefault(address);
         }
 
-        if (candidate.Type?.Name != LockType || !candidate.TryReadField<int>("_owningThreadId", out var id) || id == 0)
+        if (candidate.Type?.Name != LockType || candidate.Type.GetFieldByName("_owningThreadId") is not { } field)
         {
             return null;
         }
 
-        // Which of the two ids a Lock keeps depends on the runtime's version.
-        return runtime.Threads.FirstOrDefault(thread => thread.OSThreadId == id)
-            ?? runtime.Threads.FirstOrDefault(thread => thread.ManagedThreadId == id);
+        // Up to .NET 10 it is a uint with the system's id, and from then on an int with the managed one.
+        var id = field.Read<int>(candidate, interior: false);
+        var isManagedId = field.ElementType == ClrElementType.Int32;
+        return runtime.Threads.FirstOrDefault(
+            thread => id != 0 && id == (isManagedId ? thread.ManagedThreadId : (int)thread.OSThreadId));
     }
 }

@@ -14,30 +14,25 @@ internal sealed record Sighting(CompiledMethod Method, TimeSpan At, bool IsLoad)
 internal sealed class AddressMap
 {
     private readonly CompiledMethod[] _methods;
-    private readonly ulong[] _starts;
+    private readonly List<ulong> _starts;
     private readonly List<Sighting> _dynamicMethods;
     private readonly Dictionary<ulong, List<Sighting>> _dynamicMethodsAt = [];
-    private readonly TimeSpan[] _loadTimes;
+    private readonly List<TimeSpan> _loadTimes;
 
     public AddressMap(IEnumerable<CompiledMethod> methods, IEnumerable<Sighting> dynamicMethods)
     {
         _methods = [.. methods.OrderBy(method => method.Start)];
-        _starts = Array.ConvertAll(_methods, method => method.Start);
+        _starts = [.. _methods.Select(method => method.Start)];
         _dynamicMethods = [.. dynamicMethods.OrderBy(sighting => sighting.At)];
         _loadTimes = [.. _dynamicMethods.Where(sighting => sighting.IsLoad).Select(sighting => sighting.At)];
     }
 
     /// <summary>The dynamic methods compiled by then. While it stays the same, so does each address's method.</summary>
-    public int LoadsBefore(TimeSpan time)
-    {
-        var found = Array.BinarySearch(_loadTimes, time);
-        return found >= 0 ? found + 1 : ~found;
-    }
+    public int LoadsBefore(TimeSpan time) => _loadTimes.IndexOfLastUpTo(time) + 1;
 
     public CompiledMethod? MethodAt(ulong address, TimeSpan time)
     {
-        var found = Array.BinarySearch(_starts, address);
-        var lastStartingBefore = found >= 0 ? found : ~found - 1;
+        var lastStartingBefore = _starts.IndexOfLastUpTo(address);
         if (lastStartingBefore >= 0 && _methods[lastStartingBefore].Contains(address))
         {
             return _methods[lastStartingBefore];

@@ -1,16 +1,17 @@
 using System.Text.Json;
 using System.Text.Json.Serialization;
 using AsyncBench.Core.Results;
+using AsyncBench.Diagnostics.Recordings;
 using AsyncBench.Diagnostics.Stacks;
 
-namespace AsyncBench.Diagnostics.Recordings;
+namespace AsyncBench.Tests.Diagnostics;
 
 /// <summary>A recording as JSON. Each distinct stack is written once, and snapshots refer to it by index.</summary>
-public static class RecordingFile
+internal static class RecordingFile
 {
     private static readonly JsonSerializerOptions Format = new(JsonSerializerDefaults.Web)
     {
-        RespectNullableAnnotations = true,
+        IgnoreReadOnlyProperties = true,
         Converters = { new JsonStringEnumConverter(JsonNamingPolicy.KebabCaseLower) },
         DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingDefault,
     };
@@ -46,16 +47,9 @@ public static class RecordingFile
             new(wait.ThreadId, wait.Range, indexes[wait.Stack], wait.Route, wait.Sampling);
     }
 
-    /// <exception cref="JsonException">The file is not a recording.</exception>
     public static Recording Load(Stream file)
     {
-        var content = JsonSerializer.Deserialize<Content>(file, Format)
-            ?? throw new JsonException("The file is empty.");
-        if (content.Stacks.Any(frames => frames is null or []))
-        {
-            throw new JsonException("A stack has no frames.");
-        }
-
+        var content = JsonSerializer.Deserialize<Content>(file, Format)!;
         var stacks = content.Stacks.Select(frames => new CallStack(frames)).ToList();
         return new Recording(content.Process)
         {
@@ -72,24 +66,21 @@ public static class RecordingFile
         };
 
         ThreadStack ToThread(SavedThread saved) =>
-            new(saved.Id, StackAt(saved.Stack), saved.Weight, saved.Facts)
+            new(saved.Id, stacks[saved.Stack], saved.Weight, saved.Facts)
             {
                 LockOwnerId = saved.LockOwner,
                 Route = saved.Route,
             };
 
         RecordedWait ToWait(SavedWait saved) =>
-            new(saved.Thread, saved.Range, StackAt(saved.Stack)) { Route = saved.Route, Sampling = saved.Sampling };
-
-        CallStack StackAt(int index) =>
-            stacks.ElementAtOrDefault(index) ?? throw new JsonException($"There is no stack {index}.");
+            new(saved.Thread, saved.Range, stacks[saved.Stack]) { Route = saved.Route, Sampling = saved.Sampling };
     }
 
     private sealed record Content(
-        [property: JsonRequired] WatchedProcess Process,
-        [property: JsonRequired] IReadOnlyList<PoolReading> Readings,
-        [property: JsonRequired] IReadOnlyList<IReadOnlyList<Frame>> Stacks,
-        [property: JsonRequired] IReadOnlyList<SavedSnapshot> Snapshots)
+        WatchedProcess Process,
+        IReadOnlyList<PoolReading> Readings,
+        IReadOnlyList<IReadOnlyList<Frame>> Stacks,
+        IReadOnlyList<SavedSnapshot> Snapshots)
     {
         public IReadOnlyList<SavedWait> Waits { get; init; } = [];
 
@@ -106,7 +97,7 @@ public static class RecordingFile
         public bool HasApplicationCode { get; init; }
     }
 
-    private sealed record SavedSnapshot(TimeSpan At, [property: JsonRequired] IReadOnlyList<SavedThread> Threads);
+    private sealed record SavedSnapshot(TimeSpan At, IReadOnlyList<SavedThread> Threads);
 
     private sealed record SavedThread(
         int Id,
@@ -118,7 +109,7 @@ public static class RecordingFile
 
     private sealed record SavedWait(
         int Thread,
-        [property: JsonRequired] TimeRange Range,
+        TimeRange Range,
         int Stack,
         string? Route,
         Sampling? Sampling);
