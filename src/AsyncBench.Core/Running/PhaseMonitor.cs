@@ -24,7 +24,7 @@ internal sealed class PhaseMonitor(Phase phase, int repeat, Target target, RunLo
     private static readonly TimeSpan Forever = TimeSpan.FromDays(365 * 100);
 
     /// <summary>Most drains are over by then, and the target need not be asked whether to skip the rest.</summary>
-    private static readonly TimeSpan MinDrain = TimeSpan.FromMilliseconds(250);
+    private static readonly TimeSpan MinDrain = TimeSpan.FromMilliseconds(100);
 
     /// <summary>Guards the record, which another thread reads to save the results so far.</summary>
     private readonly Lock _gate = new();

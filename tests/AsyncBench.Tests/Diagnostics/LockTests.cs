@@ -1,6 +1,7 @@
 using AsyncBench.Core.Analysis;
 using AsyncBench.Core.Results;
 using AsyncBench.Core.Scenarios;
+using AsyncBench.Diagnostics.Sources.Events;
 using AsyncBench.Diagnostics.Stacks;
 using static AsyncBench.Tests.Diagnostics.MadeRecording;
 
@@ -98,5 +99,18 @@ public class LockTests
         var deadlock = Assert.Single(diagnosis.Deadlocks);
         Assert.Equal(["App.Ledger.Refund", "App.Ledger.Sell"], deadlock.Methods);
         Assert.True(deadlock.IsSuspected);
+    }
+
+    [Theory]
+    [InlineData(10, 7, 7)]
+    [InlineData(null, 7, 7)]
+    [InlineData(11, 7, 21)]
+    [InlineData(11, 21, 0)]
+    public void From_NET_11_on_an_events_owner_is_a_managed_id(int? runtime, int inEvent, int systemId)
+    {
+        var ids = new OwnerIds(runtime);
+        ids.Note(managedId: 7, systemId: 21);
+
+        Assert.Equal(systemId, ids.SystemIdOf(inEvent));
     }
 }

@@ -105,12 +105,12 @@ internal static class RecordingFile
         double Weight,
         ThreadFacts Facts,
         int? LockOwner,
-        string? Route);
+        string Route);
 
     private sealed record SavedWait(
         int Thread,
         TimeRange Range,
         int Stack,
-        string? Route,
-        Sampling? Sampling);
+        string Route,
+        Sampling Sampling);
 }

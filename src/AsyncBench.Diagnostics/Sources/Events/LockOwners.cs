@@ -8,9 +8,9 @@ namespace AsyncBench.Diagnostics.Sources.Events;
 /// Who waited for whose lock at each snapshot, from the runtime's contention events. A wait that began before the
 /// attach has none.
 /// </summary>
-internal sealed class LockOwners
+internal sealed class LockOwners(OwnerIds ids)
 {
-    public const ClrTraceEventParser.Keywords Keywords = ClrTraceEventParser.Keywords.Contention;
+    public const ClrTraceEventParser.Keywords Keywords = ClrTraceEventParser.Keywords.Contention | OwnerIds.Keywords;
 
     private readonly Lock _gate = new();
     private readonly Dictionary<int, (ulong LockId, TimeSpan Since)> _lockByWaiter = [];
@@ -20,6 +20,7 @@ internal sealed class LockOwners
 
     public void Listen(TraceEventSource events)
     {
+        ids.Listen(events);
         events.Clr.ContentionStart += BeginWait;
         events.Clr.ContentionStop += EndWait;
     }
@@ -96,7 +97,7 @@ internal sealed class LockOwners
             _lockByWaiter[wait.ThreadID] = (wait.LockID, wait.Moment());
 
             // The owner is 0 if the lock was released just then.
-            _ownerByLock[wait.LockID] = (int)wait.LockOwnerThreadID;
+            _ownerByLock[wait.LockID] = ids.SystemIdOf((int)wait.LockOwnerThreadID);
         }
     }
 

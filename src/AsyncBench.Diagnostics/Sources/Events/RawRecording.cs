@@ -15,7 +15,7 @@ internal sealed record RawRecording(WatchedProcess Process, SymbolTable Symbols,
 
     public IReadOnlyList<RequestLog> Requests { get; init; } = [];
 
-    public LockOwners LockOwners { get; init; } = new();
+    public LockOwners? LockOwners { get; init; }
 
     public SleepLog Sleeps { get; init; } = new();
 
@@ -40,7 +40,7 @@ internal sealed record RawRecording(WatchedProcess Process, SymbolTable Symbols,
 
     private Snapshot Name(RawSnapshot snapshot, FrameReader frames, TimeSpan origin)
     {
-        var owners = LockOwners.Throughout(snapshot.At, snapshot.Until);
+        var owners = LockOwners?.Throughout(snapshot.At, snapshot.Until) ?? [];
         return new Snapshot(snapshot.At - origin, [.. snapshot.Threads.Select(NameThread)]);
 
         ThreadStack NameThread(RawThreadStack thread)

@@ -13,7 +13,7 @@ namespace AsyncBench.Diagnostics.Sources.Files;
 /// <summary>
 /// Reads a .nettrace as if its process had been watched: with a snapshot now and then, from its samples.
 /// </summary>
-internal sealed class TraceFile
+internal sealed class TraceFile(string path)
 {
     /// <summary>The profiler, the runtime's waits, locks, starvation and compiled code, and its counters.</summary>
     private const string Command = "dotnet-trace collect -p PID --duration 00:00:10 --providers "
@@ -26,7 +26,6 @@ internal sealed class TraceFile
     private static readonly TimeSpan UsualGap = TimeSpan.FromMilliseconds(250);
 
     private readonly SymbolTable _symbols = new();
-    private readonly LockOwners _lockOwners = new();
     private readonly WaitLog _waits = new();
     private readonly List<RawSnapshot> _snapshots = [];
     private readonly List<PoolReading> _counterReadings = [];
@@ -41,9 +40,7 @@ internal sealed class TraceFile
     {
         try
         {
-            var trace = new TraceFile();
-            trace.ReadStacks(path, DurationOf(path));
-            return trace.ReadOtherEvents(path, own);
+            return new TraceFile(path).Record(own);
         }
         catch (Exception fault) when (fault is not UserException)
         {
@@ -54,49 +51,26 @@ internal sealed class TraceFile
         }
     }
 
-    /// <summary>No header gives it.</summary>
-    private static TimeSpan DurationOf(string path)
+    /// <summary>
+    /// It reads the trace three times: the stacks need its length, and the locks need the moments of the snapshots.
+    /// </summary>
+    private Recording Record(IReadOnlyList<string> own)
     {
-        using var events = new EventPipeEventSource(path);
-        events.Process();
-        return events.SessionDuration;
-    }
-
-    private void ReadStacks(string path, TimeSpan duration)
-    {
-        using var events = new EventPipeEventSource(path);
-        var stacks = new StackReader();
-        var gap = Duration.Max(Duration.Min(UsualGap, duration / MinSnapshots), duration / MaxSnapshots);
-        var rounds = new SampleRounds(gap, _snapshots.Add);
-        new SampleProfilerTraceEventParser(events).ThreadSample += sample => rounds.Add(sample, stacks);
-        _waits.Listen(events, stacks);
-        events.Process();
-        _showsWork = rounds.RunningSamples >= Math.Max(3, duration.TotalSeconds);
-    }
-
-    private Recording ReadOtherEvents(string path, IReadOnlyList<string> own)
-    {
-        if (_snapshots.Count == 0)
-        {
-            throw UserException.BadInput($"{path} has no samples of the threads' stacks. To record them: {Command}");
-        }
-
-        foreach (var snapshot in _snapshots)
-        {
-            _lockOwners.Mark(snapshot.At);
-            _lockOwners.Mark(snapshot.Until);
-        }
-
         using var events = new EventPipeEventSource(path);
         var counters = new EventCounterReader(_counterReadings.Add, isWindows: null);
         var processId = 0;
         counters.Listen(events);
         new MeterReader(_meterReadings.Add).Listen(events);
         _symbols.Listen(events);
-        _lockOwners.Listen(events);
         events.Clr.ThreadPoolWorkerThreadAdjustmentAdjustment += NoteStarvation;
         events.AllEvents += data => processId = data.ProcessID;
         events.Process();
+        ReadStacks(events.SessionDuration);
+        if (_snapshots.Count == 0)
+        {
+            throw UserException.BadInput($"{path} has no samples of the threads' stacks. To record them: {Command}");
+        }
+
         if (_symbols.Modules.IsEmpty)
         {
             throw UserException.BadInput($"{path} has no rundown, which names the methods. To record it: {Command}");
@@ -110,7 +84,7 @@ internal sealed class TraceFile
             Readings = _counterReadings.Count >= _meterReadings.Count ? _counterReadings : _meterReadings,
             Snapshots = _snapshots,
             Waits = events.EventsLost > 0 ? [] : _waits.Between(start, _snapshots[^1].Until),
-            LockOwners = _lockOwners,
+            LockOwners = ReadLockOwners(),
             HasLostEvents = events.EventsLost > 0,
         };
         return raw.WithNames(start, own) with
@@ -118,6 +92,33 @@ internal sealed class TraceFile
             StarvationEvents = _starvationEvents.ConvertAll(at => at - start),
             ShowsWork = _showsWork && raw.Readings.Count < 2,
         };
+    }
+
+    private void ReadStacks(TimeSpan duration)
+    {
+        using var events = new EventPipeEventSource(path);
+        var stacks = new StackReader();
+        var gap = Duration.Max(Duration.Min(UsualGap, duration / MinSnapshots), duration / MaxSnapshots);
+        var rounds = new SampleRounds(gap, _snapshots.Add);
+        new SampleProfilerTraceEventParser(events).ThreadSample += sample => rounds.Add(sample, stacks);
+        _waits.Listen(events, stacks);
+        events.Process();
+        _showsWork = rounds.RunningSamples >= Math.Max(3, duration.TotalSeconds);
+    }
+
+    private LockOwners ReadLockOwners()
+    {
+        var owners = new LockOwners(new OwnerIds(_symbols.MajorVersion));
+        foreach (var snapshot in _snapshots)
+        {
+            owners.Mark(snapshot.At);
+            owners.Mark(snapshot.Until);
+        }
+
+        using var events = new EventPipeEventSource(path);
+        owners.Listen(events);
+        events.Process();
+        return owners;
     }
 
     private void NoteStarvation(ThreadPoolWorkerThreadAdjustmentTraceData adjustment)

@@ -29,6 +29,9 @@ internal static class EventPipe
     private const string Endpoint =
         "Microsoft.Diagnostics.NETCore.Client.PidIpcEndpoint, Microsoft.Diagnostics.NETCore.Client";
 
+    /// <summary>The keywords of a rundown for which none are given.</summary>
+    private const long UsualRundown = 0x80020139;
+
     /// <summary>The watched process allocates it as it fills. A burst of 2,000 deep stacks needs a few MB.</summary>
     private const int BufferMegabytes = 24;
 
@@ -98,12 +101,13 @@ internal static class EventPipe
     /// <returns>The number of events that were lost.</returns>
     public static int ReadRundown(
         DiagnosticsClient client,
+        long moreKeywords,
         Action<TraceEventSource> listen,
         CancellationToken cancellation)
     {
-        using var trace = Ask(
-            token => client.StartEventPipeSessionAsync(NoEvents, requestRundown: true, RundownBufferMegabytes, token),
-            cancellation);
+        var keywords = UsualRundown | moreKeywords;
+        var settings = new EventPipeSessionConfiguration([NoEvents], RundownBufferMegabytes, keywords);
+        using var trace = Ask(token => client.StartEventPipeSessionAsync(settings, token), cancellation);
 
         // The stop returns only once everything is written, so the reading cannot wait for it.
         var reading = Task.Run(Read, CancellationToken.None);

@@ -21,7 +21,9 @@ internal sealed record ProcessInfo(int Id, string CommandLine, string Program, s
     /// <summary>By the program's name, since a command line on Windows lacks the assembly that it runs.</summary>
     public bool IsSdk => SdkPrograms.Contains(Program, StringComparer.OrdinalIgnoreCase);
 
-    public bool CanTraceWithoutStacks => int.TryParse(RuntimeVersion.Split('.')[0], out var major) && major >= 9;
+    public int? MajorVersion => int.TryParse(RuntimeVersion.Split('.')[0], out var major) ? major : null;
+
+    public bool CanTraceWithoutStacks => MajorVersion >= 9;
 
     /// <exception cref="EventPipeException">The process did not answer.</exception>
     public static ProcessInfo Read(DiagnosticsClient client, CancellationToken cancellation)

@@ -16,24 +16,33 @@ internal sealed class RuntimeTrace : IDisposable
     private static readonly EventPipeProvider Provider =
         new(ClrTraceEventParser.ProviderName, EventLevel.Verbose, (long)(SymbolTable.Keywords | LockOwners.Keywords));
 
+    private readonly OwnerIds _ownerIds;
     private bool _hasLostNames;
 
     /// <exception cref="EventPipeException">The process did not answer.</exception>
-    public RuntimeTrace(Attachment process, CancellationToken cancellation) =>
+    public RuntimeTrace(Attachment process, CancellationToken cancellation)
+    {
+        _ownerIds = new OwnerIds(process.Info.MajorVersion);
+        LockOwners = new LockOwners(_ownerIds);
         Trace = OpenTrace.Start(process, [Provider], Listen, cancellation);
+    }
 
     public OpenTrace Trace { get; }
 
     public SymbolTable Symbols { get; } = new();
 
-    public LockOwners LockOwners { get; } = new();
+    public LockOwners LockOwners { get; }
 
     public bool HasLostEvents => Trace.HasLostEvents || _hasLostNames;
 
-    /// <summary>Names the methods that ran before the trace began.</summary>
+    /// <summary>Names the methods and threads from before the trace began.</summary>
     /// <exception cref="EventPipeException">The process did not answer.</exception>
-    public void FetchNames(Attachment process, CancellationToken cancellation) =>
-        _hasLostNames = EventPipe.ReadRundown(process.Client, Symbols.Listen, cancellation) > 0;
+    public void FetchNames(Attachment process, CancellationToken cancellation)
+    {
+        // .NET 8 refuses any keywords but the usual ones.
+        var moreKeywords = _ownerIds.AreManaged ? OwnerIds.RundownKeywords : 0;
+        _hasLostNames = EventPipe.ReadRundown(process.Client, moreKeywords, Listen, cancellation) > 0;
+    }
 
     public void Dispose() => Trace.Dispose();
 

@@ -28,7 +28,6 @@ internal sealed partial class SymbolTable
     private readonly ConcurrentDictionary<ulong, CompiledMethod> _methods = new();
     private readonly Lock _gate = new();
     private readonly List<Sighting> _dynamicMethods = [];
-    private int? _majorVersion;
 
     /// <summary>Each module's path in the process's own file system.</summary>
     public ConcurrentDictionary<long, string> Modules { get; } = new();
@@ -37,6 +36,9 @@ internal sealed partial class SymbolTable
     /// By each module's path: the id of the PDB that was built with it, which tells its file from another build.
     /// </summary>
     public ConcurrentDictionary<string, Guid> PdbIds { get; } = new();
+
+    /// <summary>The runtime's, once a rundown has been read.</summary>
+    public int? MajorVersion { get; private set; }
 
     /// <summary>That of the runtime in whose folder a file is.</summary>
     public static string? VersionIn(string path) =>
@@ -90,7 +92,7 @@ internal sealed partial class SymbolTable
         }
 
         var version = Modules.Values.Select(VersionIn).OfType<string>().FirstOrDefault()
-            ?? _majorVersion?.ToString(CultureInfo.InvariantCulture);
+            ?? MajorVersion?.ToString(CultureInfo.InvariantCulture);
         return version is null ? null : $".NET {version}";
     }
 
@@ -117,7 +119,7 @@ internal sealed partial class SymbolTable
             Add(method, Read(method) with { Map = map ?? [] }, isLoad: false);
         };
         rundown.LoaderModuleDCStop += AddModule;
-        rundown.RuntimeStart += runtime => _majorVersion = runtime.VMMajorVersion;
+        rundown.RuntimeStart += runtime => MajorVersion = runtime.VMMajorVersion;
     }
 
     private void ListenToPrecompiled(ClrTraceEventParser runtime)
