@@ -14,6 +14,12 @@ internal sealed class CpuRules(PoolHistory pool)
     /// <summary>Running threads that use this share of the cores open to them are working, not waiting.</summary>
     private const double MinShareOfCores = 0.6;
 
+    /// <summary>
+    /// A queue counts from this share of a second's work, which is a millisecond's. An async Redis client at 40,000
+    /// requests a second queues about half of that, and a handler that computes for 0.2 ms several times as much.
+    /// </summary>
+    private const double MinQueueShare = 0.001;
+
     private static readonly TimeSpan Margin = TimeSpan.FromSeconds(2.05);
 
     /// <summary>Compiling keeps the CPU full for up to 6 s of an EF application's first load, on two cores.</summary>
@@ -26,7 +32,7 @@ internal sealed class CpuRules(PoolHistory pool)
     public Finding? Judge(TimeSpan at, double running, bool hasAllowedBlocker)
     {
         var readings = pool.ReadingsBetween(at - Margin, at + Margin);
-        var withQueue = readings.Count(reading => reading.QueueLength > 0);
+        var withQueue = readings.Count(HasBacklog);
         var workWaited = readings.Count >= Math.Clamp(pool.Readings.Count, 2, MinReadings)
             && withQueue >= MinShareWithQueue * readings.Count;
         if (!workWaited || at < _warmSince)
@@ -49,12 +55,15 @@ internal sealed class CpuRules(PoolHistory pool)
         return null;
     }
 
+    private static bool HasBacklog(PoolReading reading) =>
+        reading.QueueLength > MinQueueShare * (reading.Completed ?? 0);
+
     /// <summary>
     /// A queue that is there from the start, and goes for good while the load lasts, is a cold start.
     /// </summary>
     private static TimeSpan EndOfColdStart(IReadOnlyList<PoolReading> readings)
     {
-        var afterwards = readings.Reverse().TakeWhile(reading => reading.QueueLength == 0).ToList();
+        var afterwards = readings.Reverse().TakeWhile(reading => !HasBacklog(reading)).ToList();
         if (afterwards is not [_, .., var first] || first.At - readings[0].At > MaxColdStart)
         {
             return TimeSpan.MinValue;

@@ -182,4 +182,10 @@ public class VerdictTests
 
         Assert.Equal(verdict, Diagnose(_ => [Sleeping, listener], queue).Verdict);
     }
+
+    [Theory]
+    [InlineData(100_000, Verdict.NotStarved)]
+    [InlineData(8_000, Verdict.CpuBound)]
+    public void A_queue_at_full_CPU_counts_only_if_it_is_over_a_milliseconds_work(int completed, Verdict verdict) =>
+        Assert.Equal(verdict, Diagnose(_ => [Unclear, Unclear], queue: 40, cpu: 1.9, completed: completed).Verdict);
 }
