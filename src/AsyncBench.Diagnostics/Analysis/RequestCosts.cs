@@ -80,8 +80,11 @@ internal sealed class RequestCosts
 
     private double? SecondsByEndedWaits(RouteTraffic load)
     {
+        // The range is noted a moment before the load begins, so its end can cut off the last requests' waits.
+        var haveAllEnded = load.Unfinished == 0;
         var waits = _times
-            .Where(time => load.Range.Contains(time.Range.From) && load.Range.Contains(time.Range.To))
+            .Where(time => load.Range.Contains(time.Range.From))
+            .Where(time => haveAllEnded || load.Range.Contains(time.Range.To))
             .Select(time => time.Seconds)
             .Order()
             .ToList();

@@ -23,6 +23,16 @@ public class CostTests
     }
 
     [Fact]
+    public void The_wait_of_the_last_request_counts_too()
+    {
+        var waits = Waits(4, _ => 4010);
+
+        var diagnosis = Diagnose(_ => [Waiting, Waiting], change: WithLoad(requests: 4, waits: waits));
+
+        Assert.Equal(4010, diagnosis.Blockers[0].BlockedMsPerRequest);
+    }
+
+    [Fact]
     public void A_timers_short_waits_are_not_blocking()
     {
         var diagnosis = Diagnose(_ => [Idle], change: WithLoad(requests: 5000, waits: Waits(30, _ => 0.2)));
