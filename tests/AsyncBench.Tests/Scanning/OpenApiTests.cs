@@ -67,6 +67,21 @@ public class OpenApiTests : Workspace
     public void A_document_that_nests_without_end_is_refused(string start, string repeated) =>
         Assert.Throws<UserException>(() => Plan(start + string.Concat(Enumerable.Repeat(repeated, 100_000)), "GET"));
 
+    [Fact]
+    public void A_document_in_JSON_may_have_comments_and_trailing_commas()
+    {
+        const string Typed = """
+            // The shop
+            { "openapi": "3.0.1", "paths": { "/a": { "get": {}, /* no more */ }, }, }
+            """;
+
+        Assert.Equal("GET", Assert.Single(Plan(Typed, "GET")).Method);
+    }
+
+    [Fact]
+    public void An_empty_document_is_called_so() =>
+        Assert.Contains("it is empty", Assert.Throws<UserException>(() => Plan(" \n", "GET")).Message);
+
     private List<ScanRequest> Plan(string text, params string[] methods) =>
         ScanTarget.Open(Write("api.txt", text), new Uri("http://localhost:1"), methods, environment: null)
             .Plan(null, CancellationToken.None);

@@ -1,3 +1,4 @@
+using System.Text.Json;
 using System.Text.Json.Nodes;
 using System.Text.RegularExpressions;
 using AsyncBench.Cli.Wording;
@@ -17,14 +18,21 @@ internal static partial class OpenApiRequests
     /// <param name="source">Its name, for errors.</param>
     public static OpenApiDocument Parse(string text, string source)
     {
+        if (string.IsNullOrWhiteSpace(text))
+        {
+            throw Damaged(source, "it is empty");
+        }
+
         // A scan needs no valid document, only one that can be read. References to other files are not followed.
         var settings =
             new OpenApiReaderSettings { RuleSet = ValidationRuleSet.GetEmptyRuleSet(), LoadExternalRefs = false };
         settings.AddYamlReader();
-        var format = text.AsSpan().TrimStart().StartsWith('{') ? OpenApiConstants.Json : OpenApiConstants.Yaml;
+        var isJson = text.AsSpan().TrimStart() is ['{' or '/', ..];
         try
         {
-            var (document, diagnostic) = OpenApiDocument.Parse(text, format, settings);
+            var (document, diagnostic) = isJson
+                ? OpenApiDocument.Parse(AsStrictJson(text), OpenApiConstants.Json, settings)
+                : OpenApiDocument.Parse(text, OpenApiConstants.Yaml, settings);
             return document is { Paths.Count: > 0 }
                 ? document
                 : throw Damaged(source, diagnostic?.Errors.FirstOrDefault()?.Message ?? "it has no paths");
@@ -61,6 +69,13 @@ internal static partial class OpenApiRequests
             // References are followed only as they are used, and may go round in a circle.
             throw Damaged(source, fault.Message);
         }
+    }
+
+    private static string AsStrictJson(string text)
+    {
+        var asTyped =
+            new JsonDocumentOptions { AllowTrailingCommas = true, CommentHandling = JsonCommentHandling.Skip };
+        return JsonNode.Parse(text, documentOptions: asTyped)?.ToJsonString() ?? text;
     }
 
     private static UserException Damaged(string source, string reason) =>
