@@ -84,15 +84,24 @@ internal sealed class LastingWaits
             return length >= MinLengthBehindWork && !hasOneHolder && !holderLackedCpu;
         }
 
-        // Native code has locks too. Behind those, the threads that wait are few among many that want a core.
-        var amongRunning =
-            streak.Count(seen => seen.State.CpuIsFull && seen.State.Running.Count > seen.State.Blocked.Count);
-        if (stack.Wait.Proof == WaitProof.None && 3 * amongRunning > streak.Count)
+        if (stack.Wait.Proof == WaitProof.None && MayBeNativeLock(streak, length))
         {
             return false;
         }
 
         return length >= (stack.Waiter?.Owner == Owner.Library ? MinLength : MinLengthInFramework);
+    }
+
+    /// <summary>
+    /// Native code has locks too, whose holders lose their cores while the CPU is full. The threads behind one are few
+    /// among many that want a core, or they move on soon: in SQLite, within three or four snapshots.
+    /// </summary>
+    private static bool MayBeNativeLock(List<Seen> streak, TimeSpan length)
+    {
+        var atFullCpu = streak.Select(seen => seen.State).Where(state => state.CpuIsFull).ToList();
+        var amongRunning = atFullCpu.Count(state => state.Running.Count > state.Blocked.Count);
+        var movedOnSoon = 2 * atFullCpu.Count > streak.Count && length < MinLengthBehindWork;
+        return 3 * amongRunning > streak.Count || movedOnSoon;
     }
 
     /// <summary>

@@ -113,4 +113,21 @@ public class LockTests
 
         Assert.Equal(systemId, ids.SystemIdOf(inEvent));
     }
+
+    [Theory]
+    [InlineData(1.0, 8, false)]
+    [InlineData(1.0, 40, true)]
+    [InlineData(0.5, 8, true)]
+    public void With_the_CPU_full_threads_must_sleep_in_native_code_for_longer(
+        double machineCpu,
+        int snapshots,
+        bool blocks)
+    {
+        var diagnosis = Diagnose(
+            index => index < snapshots ? [Unclear, Unclear] : [Idle],
+            asleep: true,
+            change: EachReading(reading => reading with { MachineCpu = machineCpu }));
+
+        Assert.Equal(blocks, diagnosis.Verdict == Verdict.Blocking);
+    }
 }
