@@ -16,7 +16,7 @@ internal sealed class CpuRules(PoolHistory pool)
 
     /// <summary>
     /// A queue counts from this share of a second's work, which is a millisecond's. An async Redis client at 40,000
-    /// requests a second queues about half of that, and a handler that computes for 0.2 ms several times as much.
+    /// requests a second mostly stays below it, and a handler that computes for 0.2 ms above it.
     /// </summary>
     private const double MinQueueShare = 0.001;
 

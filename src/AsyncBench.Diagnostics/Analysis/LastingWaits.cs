@@ -71,7 +71,7 @@ internal sealed class LastingWaits
         var holderWorked = 2 * holders.Count(IsStuck) <= streak.Count;
 
         // With the CPU full, a holder loses its core, and threads line up behind the shortest lock.
-        var holderLackedCpu = isLock && holderWorked && 2 * streak.Count(seen => seen.State.CpuIsFull) > streak.Count;
+        var holderLackedCpu = isLock && holderWorked && IsMostlyAtFullCpu(streak);
         if (stack.Waiter?.Owner == Owner.Application)
         {
             return length >= MinLength && !(holderLackedCpu && holders.Count > 0);
@@ -94,15 +94,18 @@ internal sealed class LastingWaits
 
     /// <summary>
     /// Native code has locks too, whose holders lose their cores while the CPU is full. The threads behind one are few
-    /// among many that want a core, or they move on soon: in SQLite, within three or four snapshots.
+    /// among many that want a core, or they move on soon, as those behind SQLite's own mutex do.
     /// </summary>
     private static bool MayBeNativeLock(List<Seen> streak, TimeSpan length)
     {
-        var atFullCpu = streak.Select(seen => seen.State).Where(state => state.CpuIsFull).ToList();
-        var amongRunning = atFullCpu.Count(state => state.Running.Count > state.Blocked.Count);
-        var movedOnSoon = 2 * atFullCpu.Count > streak.Count && length < MinLengthBehindWork;
+        var amongRunning =
+            streak.Count(seen => seen.State.CpuIsFull && seen.State.Running.Count > seen.State.Blocked.Count);
+        var movedOnSoon = IsMostlyAtFullCpu(streak) && length < MinLengthBehindWork;
         return 3 * amongRunning > streak.Count || movedOnSoon;
     }
+
+    private static bool IsMostlyAtFullCpu(List<Seen> streak) =>
+        2 * streak.Count(seen => seen.State.CpuIsFull) > streak.Count;
 
     /// <summary>
     /// A last holder that waits for a lock is in a deadlock, or waits for a thread that is not known.

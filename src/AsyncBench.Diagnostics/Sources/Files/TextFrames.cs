@@ -50,9 +50,8 @@ internal sealed class TextFrames
         }
 
         var assembly = AssemblyOf(written);
-        return new Frame(
-            written.Type, written.Method, assembly, _ownership.Of(assembly, written.Type))
-        { Line = written.Line };
+        var owner = _ownership.Of(assembly, written.Type);
+        return new Frame(written.Type, written.Method, assembly, owner) { Line = written.Line };
     }
 
     private static bool IsKnownLibrary(string assembly) => LibraryOf(assembly) is not null;
